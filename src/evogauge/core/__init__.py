@@ -1,0 +1,1 @@
+"""Errors, seeds, provenance, atomic output, executors and the kernel decorator."""

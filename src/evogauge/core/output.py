@@ -1,0 +1,85 @@
+"""Writing files whole or not at all."""
+
+import json
+import os
+import re
+import uuid
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from evogauge.core.errors import OutputError
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Report a failure of the system inside as a failure to write `path`."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise OutputError(f"{path} cannot be written: {error.strerror}.") from error
+
+
+def refuse_overwrite(path: Path, force: bool) -> None:
+    if path.is_dir():
+        raise OutputError(f"{path} is a folder. Give the name of a file.")
+    if path.is_file() and not force:
+        raise OutputError(f"{path} exists. Choose another name, or pass --force to replace it.")
+
+
+def write_file(path: Path, content: bytes | Iterable[bytes], force: bool = False) -> None:
+    refuse_overwrite(path, force)
+    chunks = [content] if isinstance(content, bytes) else content
+    with writing(path):
+        if path.exists() and not path.is_file():
+            # A pipe or a device, such as /dev/stdout, must not be replaced by a file.
+            with path.open("wb") as stream:
+                stream.writelines(chunks)
+            return
+        target = path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial = target.with_name(f".{uuid.uuid4().hex}.partial")
+        try:
+            with partial.open("wb") as stream:
+                stream.writelines(chunks)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def json_text(value: Any, indent: int | None = None) -> str:
+    return json.dumps(value, allow_nan=False, indent=indent)
+
+
+def tsv_bytes(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] = ()) -> bytes:
+    """A table whose columns are `columns` and then every other key of `rows`."""
+    header = list(dict.fromkeys([*columns, *(key for row in rows for key in row)]))
+    lines = [header, *([row.get(key) for key in header] for row in rows)]
+    return os.fsencode("".join("\t".join(map(_cell, line)) + "\n" for line in lines))
+
+
+def _cell(value: Any) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else str(value)
+    if value.startswith(("=", "+", "-", "@")) and len(value) > 1:
+        value = "'" + value  # a spreadsheet would run it as a formula
+    return '"' + value.replace('"', '""') + '"' if re.search(r'[\t\r\n"]', value) else value
+
+
+def file_stems(files: Iterable[str]) -> list[str]:
+    """For each input, a name that is safe as a file name and differs from the others in any letter case."""
+    taken: set[str] = set()
+    stems = []
+    for file in files:
+        name = Path(re.sub(r"\.(gz|bz2|xz)$", "", file)).stem
+        stem = base = re.sub(r"[^\w.-]", "_", name).lstrip(".-")[:60] or "input"
+        number = 1
+        while stem.casefold() in taken:
+            number += 1
+            stem = f"{base}-{number}"
+        taken.add(stem.casefold())
+        stems.append(stem)
+    return stems

@@ -1,0 +1,1 @@
+"""Frozen, array-backed data types. No input or output."""

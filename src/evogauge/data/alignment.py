@@ -1,0 +1,77 @@
+"""The alignment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from evogauge.core.arrays import Array, frozen
+from evogauge.core.errors import InputError
+from evogauge.core.wording import nearest_hint, quoted
+from evogauge.data.alphabet import MIXED, Alphabet
+from evogauge.data.partition import Partition
+
+# Residues from this value up stand for entries of `Alignment.polymorphisms`.
+FIRST_POLYMORPHISM = 128
+MAX_POLYMORPHISMS = 128
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Alignment:
+    """Sequences of equal length. Make one with `read_alignment` or `as_alignment`.
+
+    `residues` is a read-only taxa x sites array of ASCII codes in upper case. Site j is written in
+    `alphabets[site_alphabet[j]]`, and `symbols[k]` holds at least the residues that occur under
+    alphabet k. `partitions` do not overlap; `charsets` are a NEXUS file's named sets, which may.
+    `notes` say what the reader saw and did not use.
+    """
+
+    names: tuple[str, ...]
+    residues: Array
+    alphabets: tuple[Alphabet, ...]
+    site_alphabet: Array
+    symbols: tuple[bytes, ...]
+    polymorphisms: tuple[str, ...] = ()
+    partitions: tuple[Partition, ...] = ()
+    charsets: tuple[Partition, ...] = ()
+    descriptions: dict[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    @property
+    def taxa(self) -> int:
+        return len(self.names)
+
+    @property
+    def sites(self) -> int:
+        return int(self.residues.shape[1])
+
+    @property
+    def data_type(self) -> str:
+        return self.alphabets[0].data_type if len(self.alphabets) == 1 else MIXED
+
+    def sequence(self, taxon: str | int) -> str:
+        """One row as text, with polymorphisms spelled out as in NEXUS."""
+        if isinstance(taxon, str):
+            if taxon not in self.names:
+                raise InputError(f"No sequence is named {quoted(taxon)}.{nearest_hint(taxon, self.names)}")
+            taxon = self.names.index(taxon)
+        text: str = self.residues[taxon].tobytes().decode("latin-1")
+        spellings = dict(enumerate(self.polymorphisms, FIRST_POLYMORPHISM))
+        return text.translate(spellings) if spellings else text
+
+    def to_dict(self) -> dict[str, str]:
+        return {name: self.sequence(index) for index, name in enumerate(self.names)}
+
+    def take_taxa(self, rows: Sequence[int] | Array) -> "Alignment":
+        """The alignment of the sequences at `rows`, in that order."""
+        names = tuple(self.names[row] for row in rows)
+        return replace(self, names=names, residues=frozen(self.residues[np.asarray(rows, np.int64)]))
+
+    def __repr__(self) -> str:
+        return f"Alignment({self.taxa} taxa x {self.sites} sites, {self.data_type})"
+
+
+def spelled(residue: int, polymorphisms: Sequence[str]) -> str:
+    """The symbols behind a residue: itself, or the members of its polymorphism."""
+    index = residue - FIRST_POLYMORPHISM
+    return polymorphisms[index][1:-1] if 0 <= index < len(polymorphisms) else chr(residue)

@@ -1,0 +1,53 @@
+"""Checking and matching the names of taxa."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from evogauge.core.errors import InputError
+from evogauge.core.wording import listed, nearest_hint, quoted
+
+
+def check_names(names: Sequence[str], noun: str, lines: Sequence[int] | None = None) -> None:
+    """Refuse names that are empty, repeated or garbled. `lines` says where each stands in its file."""
+
+    def refuse(cause: str, index: int) -> InputError:
+        return InputError(cause, None if lines is None else int(lines[index]))
+
+    distinct = set(names)
+    if "" in distinct:
+        index = names.index("")
+        raise refuse(f"{noun.capitalize()} {index + 1} has no name. Give it one.", index)
+    if "\ufffd" in "".join(names):
+        index = next(i for i, name in enumerate(names) if "\ufffd" in name)
+        raise refuse(f"The name {quoted(names[index])} is not UTF-8 text. Save the file as UTF-8.", index)
+    if len(distinct) < len(names):
+        repeated = [name for name, count in Counter(names).items() if count > 1]
+        raise refuse(
+            f"Repeated names: {listed(repeated, 10)}. Give each {noun} a name of its own.",
+            names.index(repeated[0], names.index(repeated[0]) + 1),
+        )
+
+
+def match_names(names: Sequence[str], known: Sequence[str], here: str, there: str) -> list[int]:
+    """The index in `known` of each name; both must hold the same taxa.
+
+    Newick and NEXUS write a space as an underscore, so the two match where no exact name does.
+    `here` and `there` say in messages where `names` and `known` come from.
+    """
+    index = {name.replace("_", " "): i for i, name in enumerate(known)}
+    index.update({name: i for i, name in enumerate(known)})
+    found = [index.get(name, index.get(name.replace("_", " "), -1)) for name in names]
+    matched = set(found)
+    unmatched = [name for i, name in enumerate(known) if i not in matched]
+    if -1 in matched:
+        strangers = [name for name, i in zip(names, found, strict=True) if i < 0]
+        raise InputError(
+            f"{listed(strangers)} in {here} matches no name in {there}."
+            f"{nearest_hint(strangers[0], unmatched)} Use the same names in both."
+        )
+    if unmatched:
+        raise InputError(f"{listed(unmatched)} in {there} is not in {here}. Use the same taxa in both.")
+    if len(matched) < len(found):
+        twice = next(known[i] for i, count in Counter(found).items() if count > 1)
+        raise InputError(f"Two names in {here} match {quoted(twice)} in {there}. Rename one.")
+    return found

@@ -1,0 +1,57 @@
+"""The tree."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from evogauge.core.arrays import Array, frozen
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tree:
+    """A tree of any degree and depth, as arrays over its nodes in preorder.
+
+    Node 0 is the root and has the parent -1. A subtree is a run of consecutive nodes. `labels` hold the
+    names of tips and the labels of inner nodes, "" for none. `lengths` are NaN where a branch has none.
+    """
+
+    parents: Array
+    labels: tuple[str, ...]
+    lengths: Array
+    name: str = ""
+
+    def __post_init__(self) -> None:
+        frozen(self.parents)
+        frozen(self.lengths)
+
+    @cached_property
+    def tips(self) -> Array:
+        """The nodes without children, in the order of `names`."""
+        return frozen(np.flatnonzero(np.append(self.parents[1:] != np.arange(len(self.parents) - 1), True)))
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.labels[tip] for tip in self.tips.tolist())
+
+    @property
+    def taxa(self) -> int:
+        return len(self.tips)
+
+    @property
+    def supports(self) -> tuple[tuple[float, ...], ...]:
+        """For each node the numbers in its label, two for `80/95`; none for tips and named nodes."""
+        tips = set(self.tips.tolist())
+        return tuple(() if node in tips else _numbers(label) for node, label in enumerate(self.labels))
+
+    def __repr__(self) -> str:
+        return f"Tree({self.taxa} taxa)"
+
+
+def _numbers(label: str) -> tuple[float, ...]:
+    try:
+        numbers = tuple(map(float, label.split("/")))
+    except ValueError:
+        return ()
+    return numbers if all(map(math.isfinite, numbers)) else ()

@@ -1,0 +1,1 @@
+"""How hard an alignment is for tree inference."""

@@ -1,0 +1,1 @@
+"""One module per file format: the only code that knows the syntax of a file."""

@@ -1,0 +1,80 @@
+"""Small tables as people save them: tabs, commas, semicolons or spaces, perhaps under a title."""
+
+import csv
+import math
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from evogauge.core.errors import InputError
+from evogauge.core.wording import quoted
+from evogauge.formats.text import FilePath, decode, numbered_lines, read_bytes
+
+_SEPARATORS = "\t;, "
+
+
+class TableRow(NamedTuple):
+    line: int
+    cells: dict[str, str]
+
+    def number(self, column: str) -> float:
+        """A comma can only be a decimal comma here: no column holds numbers in the thousands."""
+        text = self.cells.get(column, "")
+        try:
+            value = float(text.replace(",", ".").removesuffix("%")) / (100 if text.endswith("%") else 1)
+        except ValueError:
+            value = math.nan
+        if not math.isfinite(value):
+            raise InputError(f"The {column} {quoted(text)} is not a number. Correct it.", self.line)
+        return value
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        line = line.strip().replace("\t", " ")
+    try:
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+    except csv.Error as error:
+        raise InputError(f"The table cannot be read: {error}.") from error
+
+
+def _column_name(cell: str) -> str:
+    return re.sub(r"[\s-]+", "_", cell.lstrip("# ").lower())
+
+
+def read_table(path: FilePath, columns: tuple[str, ...], aliases: Collection[tuple[str, str]] = ()) -> list[TableRow]:
+    """The rows under the header that names `columns`; without one, the table must have just those columns.
+
+    `aliases` are pairs of another name and the column that it means.
+    """
+    lines = numbered_lines(decode(read_bytes(path)))
+    if not lines:
+        raise InputError("The file is empty. Check the step that wrote it.")
+    meant = dict(aliases)
+    for index, (_, line) in enumerate(lines[:30]):
+        for separator in _SEPARATORS:
+            header = [_column_name(cell) for cell in _cells(line, separator)]
+            header = [name if meant.get(name) in header else meant.get(name, name) for name in header]
+            if set(columns) <= set(header):
+                return _rows(lines[index + 1 :], header, separator)
+    for separator in _SEPARATORS:
+        if all(len(_cells(line, separator)) == len(columns) for _, line in lines):
+            return _rows(lines, list(columns), separator)
+    raise InputError(
+        f"No header names the columns {' and '.join(columns)}. Add one, or keep only those columns.", lines[0][0]
+    )
+
+
+def _rows(lines: list[tuple[int, str]], header: list[str], separator: str) -> list[TableRow]:
+    rows = []
+    for number, line in lines:
+        cells = _cells(line, separator)
+        if any(cells[len(header) :]):
+            raise InputError(
+                f"The row has {len(cells)} cells, but the header has {len(header)}. Put a cell that holds "
+                "the separator in double quotes.",
+                number,
+            )
+        if any(cells) and not line.startswith("#"):
+            rows.append(TableRow(number, dict(zip(header, cells, strict=False))))
+    return rows

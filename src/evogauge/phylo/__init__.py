@@ -1,0 +1,1 @@
+"""Parsimony, splits, distances and consensus trees."""

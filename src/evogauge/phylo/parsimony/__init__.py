@@ -1,0 +1,1 @@
+"""Bit-parallel Fitch parsimony."""
