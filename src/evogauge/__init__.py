@@ -6,17 +6,18 @@ from typing import TYPE_CHECKING, Any
 from evogauge.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from evogauge.api import *  # noqa: F403
+    from evogauge.api.public import *  # noqa: F403
 
 
 def __getattr__(name: str) -> Any:
     """Load the public names on first use, so that the command line starts without NumPy and Numba."""
     if name == "__all__" or not name.startswith("_"):
-        api = import_module("evogauge.api")
-        if name == "__all__" or name in api.__all__:
-            return getattr(api, name)
-    raise AttributeError(f"module 'evogauge' has no attribute {name!r}")
+        public = import_module("evogauge.api.public")
+        globals().update({key: getattr(public, key) for key in ("__all__", *public.__all__)})
+    if name not in globals():
+        raise AttributeError(f"module 'evogauge' has no attribute {name!r}")
+    return globals()[name]
 
 
 def __dir__() -> list[str]:
-    return [*import_module("evogauge.api").__all__, "__version__"]
+    return [*__getattr__("__all__"), "__version__"]

@@ -26,6 +26,11 @@ def subkernel(function: Function) -> Function:
     return cast(Function, numba.extending.register_jitable(**_OPTIONS)(function))
 
 
+def inlined(function: Function) -> Function:
+    """A subkernel that is copied into its callers, so that their constants unroll its loops."""
+    return cast(Function, numba.extending.register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
 class _CompileNotice(event.Listener):  # type: ignore[misc]
     """Says once why the first run waits. Numba sends this event only when its cache has no answer."""
 

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-import uuid
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -41,7 +41,7 @@ def write_file(path: Path, content: bytes | Iterable[bytes], force: bool = False
             return
         target = path.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
-        partial = target.with_name(f".{uuid.uuid4().hex}.partial")
+        partial = target.with_name(f".{os.urandom(12).hex()}.partial")
         try:
             with partial.open("wb") as stream:
                 stream.writelines(chunks)
@@ -57,29 +57,37 @@ def json_text(value: Any, indent: int | None = None) -> str:
 def tsv_bytes(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] = ()) -> bytes:
     """A table whose columns are `columns` and then every other key of `rows`."""
     header = list(dict.fromkeys([*columns, *(key for row in rows for key in row)]))
-    lines = [header, *([row.get(key) for key in header] for row in rows)]
-    return os.fsencode("".join("\t".join(map(_cell, line)) + "\n" for line in lines))
+    lines: list[list[Any]] = [header, *([row.get(key) for key in header] for row in rows)]
+    return "".join(tsv_line(line) + "\n" for line in lines).encode(errors="backslashreplace")
+
+
+def tsv_line(cells: Iterable[Any]) -> str:
+    return "\t".join(map(_cell, cells))
 
 
 def _cell(value: Any) -> str:
     if not isinstance(value, str):
         return "" if value is None else str(value)
-    if value.startswith(("=", "+", "-", "@")) and len(value) > 1:
-        value = "'" + value  # a spreadsheet would run it as a formula
-    return '"' + value.replace('"', '""') + '"' if re.search(r'[\t\r\n"]', value) else value
+    # A spreadsheet would run such a name as a formula.
+    text: str = "'" + value if value.startswith(("=", "+", "-", "@")) and len(value) > 1 else value
+    return '"' + text.replace('"', '""') + '"' if re.search(r'[\t\r\n"]', text) else text
+
+
+def plain_stem(file: str) -> str:
+    """A file's name without its ending and that of its compression."""
+    return Path(re.sub(r"\.(gz|bz2|xz)$", "", file)).stem
 
 
 def file_stems(files: Iterable[str]) -> list[str]:
     """For each input, a name that is safe as a file name and differs from the others in any letter case."""
     taken: set[str] = set()
+    uses: Counter[str] = Counter()
     stems = []
     for file in files:
-        name = Path(re.sub(r"\.(gz|bz2|xz)$", "", file)).stem
-        stem = base = re.sub(r"[^\w.-]", "_", name).lstrip(".-")[:60] or "input"
-        number = 1
+        stem = base = re.sub(r"[^\w.-]", "_", plain_stem(file)).lstrip(".-")[:60] or "input"
         while stem.casefold() in taken:
-            number += 1
-            stem = f"{base}-{number}"
+            uses[base] += 1
+            stem = f"{base}-{uses[base] + 1}"
         taken.add(stem.casefold())
         stems.append(stem)
     return stems

@@ -1,7 +1,9 @@
 """The folder given as `--out`: it guards other results, and lets a killed run resume."""
 
 import json
-from collections.abc import Iterable, Mapping
+import os
+import threading
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,24 +23,29 @@ class ResultFolder:
     folders that the run may write.
     """
 
-    def __init__(self, path: Path, record: Mapping[str, Any], names: Iterable[str], force: bool) -> None:
+    def __init__(self, path: Path, record: Mapping[str, Any], names: Sequence[str], force: bool) -> None:
         self.path = path
         self.finished: dict[str, Any] = {}
-        self._record = json.loads(json_text(record))
+        self.provenance = json.loads(json_text(record))
         self._written: set[str] = set()
         self._started = False
+        self._lock = threading.Lock()
         with writing(path):
             earlier, entries = self._earlier_run()
-            changes = differences(earlier, self._record) if earlier else []
+            changes = differences(earlier, self.provenance) if earlier else []
             if earlier and not changes and not force:
                 self.finished = dict(entries)
             elif not force:
                 self._refuse(changes, [name for name in (SUMMARY, *names) if (path / name).exists()])
         self._stale = set(earlier.get("files", ())) if earlier else set()
-        self._inputs = {Path(file).resolve() for file in self._record["inputs"]}
+        self._inputs = {os.path.realpath(file) for file in self.provenance["inputs"]}
+        holders = self._inputs | {os.path.dirname(file) for file in self._inputs}  # noqa: PTH120
         for name in names:
-            if (path / name).resolve() in self._inputs | {file.parent for file in self._inputs}:
+            if os.path.realpath(path / name) in holders:
                 raise OutputError(f"{path / name} holds an input of this run. Choose another folder.")
+        nearest = next(folder for folder in (path, *path.absolute().parents) if folder.exists())
+        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+            raise OutputError(f"{path} cannot be written. Choose another folder.")
 
     def _earlier_run(self) -> tuple[dict[str, Any] | None, list[Any]]:
         try:
@@ -51,7 +58,7 @@ class ResultFolder:
                 return None, []
         except ValueError:
             return None, []
-        ours = isinstance(earlier, dict) and self._record.keys() <= earlier.keys()
+        ours = isinstance(earlier, dict) and self.provenance.keys() <= earlier.keys()
         return (earlier, entries) if ours else (None, [])
 
     def _refuse(self, changes: list[str], present: list[str]) -> None:
@@ -62,38 +69,39 @@ class ResultFolder:
         if present:
             raise OutputError(f"{self.path / present[0]} exists. {mend}")
 
-    def start(self) -> None:
-        """Claim the folder. Writing does so by itself; call this before long work, to fail early."""
-        if self._started:
-            return
-        lines = [self._record | {"files": sorted(self._stale)}, *self.finished.items()]
-        write_file(self.path / _JOURNAL, "".join(json_text(line) + "\n" for line in lines).encode(), True)
-        with writing(self.path):
-            (self.path / SUMMARY).unlink(missing_ok=True)
-        self._started = True
+    def _start(self) -> None:
+        """Claim the folder at the first write, so that bad input leaves nothing behind."""
+        with self._lock, writing(self.path):
+            if not self._started:
+                lines = [self.provenance | {"files": sorted(self._stale)}, *self.finished.items()]
+                write_file(self.path / _JOURNAL, [f"{json_text(line)}\n".encode() for line in lines], True)
+                (self.path / SUMMARY).unlink(missing_ok=True)
+                self._started = True
 
     def record(self, task: str, result: Any) -> None:
         """Keep a finished task's result, so that a resumed run finds it in `finished`."""
-        self.start()
-        with writing(self.path), (self.path / _JOURNAL).open("a") as journal:
+        self._start()
+        with self._lock, writing(self.path), (self.path / _JOURNAL).open("a") as journal:
             journal.write(json_text([task, result]) + "\n")
 
     def write(self, name: str, content: bytes | Iterable[bytes]) -> None:
-        self.start()
+        self._start()
         write_file(self.path / name, content, force=True)
-        self.keep(name)
-
-    def keep(self, name: str) -> None:
-        """Count a file as part of this result, though an earlier attempt wrote it."""
         self._written.add(name)
 
+    def keep(self, name: str) -> bool:
+        """Count a file that an earlier attempt wrote as part of this result, if it is still there."""
+        if found := (self.path / name).is_file():
+            self._written.add(name)
+        return found
+
     def finish(self, result: Any) -> None:
-        self.start()
+        self._start()
         with writing(self.path):
             for name in self._stale - self._written:
                 stale = (self.path / name).resolve()
-                if stale.is_relative_to(self.path.resolve()) and stale not in self._inputs:
+                if stale.is_relative_to(self.path.resolve()) and str(stale) not in self._inputs:
                     stale.unlink(missing_ok=True)
-            summary = self._record | {"files": sorted(self._written), "result": result}
+            summary = self.provenance | {"files": sorted(self._written), "result": result}
             write_file(self.path / SUMMARY, (json_text(summary, indent=1) + "\n").encode(), force=True)
             (self.path / _JOURNAL).unlink()

@@ -21,7 +21,7 @@ _WORDS = ir.VectorType(_I64, VECTOR_WORDS)
 _BYTES = ir.VectorType(ir.IntType(8), VECTOR_BYTES)
 
 
-class Vector(types.Type):  # type: ignore[misc]
+class Vector(types.Type):
     def __init__(self, name: str, layout: Any) -> None:
         self.layout = layout
         super().__init__(name)

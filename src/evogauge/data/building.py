@@ -58,7 +58,9 @@ def build_alignment(
         by_type = [_columns(cells, site_alphabet == index)[1] for index in range(len(types))]
     alphabets = [_alphabet(draft, kind, found) for kind, found in zip(types, by_type, strict=True)]
     for index, alphabet in enumerate(alphabets):
-        strangers = [s for s in by_type[index] if not {*spelled(s, draft.polymorphisms)} <= alphabet.masks.keys()]
+        strangers = [
+            s for s in by_type[index] if not {*spelled(s, draft.polymorphisms)} <= alphabet.masks.keys()
+        ]
         if strangers:
             raise _stranger_error(draft, cells, alphabet, strangers, site_alphabet == index)
     return Alignment(
@@ -125,7 +127,9 @@ def _resolve_match_dots(cells: Array) -> bool:
 
 
 def _detect(draft: Draft, cells: Array, symbols: bytes) -> str:
-    return detect_data_type(cells, "".join(spelled(s, draft.polymorphisms) for s in symbols).encode("latin-1"))
+    return detect_data_type(
+        cells, "".join(spelled(s, draft.polymorphisms) for s in symbols).encode("latin-1")
+    )
 
 
 def _site_types(draft: Draft, cells: Array, data_type: str | None, partitions: Sequence[Partition]) -> Array:

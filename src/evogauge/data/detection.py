@@ -30,7 +30,7 @@ def detect_data_type(cells: Array, symbols: bytes) -> str:
         return DNA
     # A sample settles it for nearly every protein, at a fraction of the cost.
     sample = cells[:: max(1, cells.size // _SAMPLED_CELLS)]
-    if 0.5 < _nucleotide_share(sample) and _nucleotide_share(cells) > _SURELY_NUCLEOTIDES:
+    if _nucleotide_share(sample) > 0.5 and _nucleotide_share(cells) > _SURELY_NUCLEOTIDES:
         row, site = np.argwhere(cells == strays[0])[0] + 1
         raise InputError(
             f"The sequences can be read as DNA with the stray letters {listed([chr(s) for s in strays])} "
@@ -47,7 +47,7 @@ def _nucleotide_share(cells: Array) -> float:
 
 
 def _refuse_molecules_among_digits(cells: Array) -> None:
-    digits = ((cells >= ord("0")) & (cells <= ord("9"))).any(axis=0)
+    digits = np.asarray(((cells >= ord("0")) & (cells <= ord("9"))).any(axis=0))
     letters = ((cells >= ord("A")) & (cells <= ord("Z")) & (cells != ord("X"))).any(axis=0)
     breaks = np.flatnonzero(np.concatenate([[True], digits[digits | letters], [True]]))
     if np.diff(breaks).max() > _MOLECULAR_RUN:

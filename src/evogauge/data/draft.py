@@ -35,7 +35,9 @@ class Draft:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def of_rows(cls, names: Sequence[str], rows: Sequence[str], lines: Sequence[int] | None = None) -> "Draft":
+    def of_rows(
+        cls, names: Sequence[str], rows: Sequence[str], lines: Sequence[int] | None = None
+    ) -> "Draft":
         """From text without white space. A character outside Latin-1 becomes one that no alphabet has."""
         text = "".join(rows)
         if not text.isascii():
@@ -61,6 +63,8 @@ class Draft:
                 self.line_of(row),
             )
         if not self.lengths[0]:
-            raise InputError("The sequences are empty. Check whether the file was cut short.", self.line_of(0))
+            raise InputError(
+                "The sequences are empty. Check whether the file was cut short.", self.line_of(0)
+            )
         check_shape(len(self.names), self.lengths[0])
         return self.cells.reshape(len(self.names), self.lengths[0])

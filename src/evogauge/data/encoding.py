@@ -28,10 +28,10 @@ class Encoded:
     representatives: Array
 
     def distinct_rows(self) -> Array:
-        return (self.representatives == np.arange(len(self.representatives))).nonzero()[0]
+        return np.flatnonzero(self.representatives == np.arange(len(self.representatives)))
 
     def rows_with_data(self) -> Array:
-        return (self.representatives != ALL_GAPS).nonzero()[0]
+        return np.flatnonzero(self.representatives != ALL_GAPS)
 
 
 def encode(alignment: Alignment, threads: int = 1) -> Encoded:

@@ -1,4 +1,4 @@
-"""Clustal: a title, then blocks of names and residues, with counts and conservation lines that are skipped."""
+"""Clustal: a title, then blocks of names and residues. Counts and conservation lines are skipped."""
 
 from evogauge.data.draft import Draft
 from evogauge.data.names import check_names

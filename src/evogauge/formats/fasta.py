@@ -91,7 +91,7 @@ def _names(text: str) -> tuple[list[str], dict[str, str]]:
 
 
 def _with_inserts_padded(draft: Draft, is_a2m: bool) -> Draft:
-    """A2M may leave out the dots that pad its lower-case inserts. Other ragged drafts come back as they are."""
+    """A2M may leave out the dots that pad its lower-case inserts. Other drafts come back unchanged."""
     rows = np.split(draft.cells, np.cumsum(draft.lengths)[:-1])
     matches = {int(((row < ord("a")) & (row != ord("."))).sum()) for row in rows}
     if len(matches) > 1 or not any(((row >= ord("A")) & (row <= ord("Z"))).any() for row in rows):
@@ -118,7 +118,9 @@ def names_survive(names: Sequence[str]) -> bool:
 
 
 def write_fasta(alignment: Alignment, notes: list[str]) -> Iterator[bytes]:
-    names = alignment.names if names_survive(alignment.names) else underscored(alignment.names, "FASTA", notes)
+    names = (
+        alignment.names if names_survive(alignment.names) else underscored(alignment.names, "FASTA", notes)
+    )
     rows = rows_without_polymorphisms(alignment, "FASTA", notes)
     for original, name, row in zip(alignment.names, names, rows, strict=True):
         header = f"{name} {alignment.descriptions.get(original, '')}".rstrip()

@@ -30,7 +30,12 @@ class FileContent:
     def to_dict(self) -> dict[str, Any]:
         names = self.alignment.names if self.alignment else [n for tree in self.trees for n in tree.names]
         names = list(dict.fromkeys(names))
-        record: dict[str, Any] = {"file": self.file, "format": self.format, "taxa": len(names), "names": names}
+        record: dict[str, Any] = {
+            "file": self.file,
+            "format": self.format,
+            "taxa": len(names),
+            "names": names,
+        }
         if self.alignment:
             record |= {"sites": self.alignment.sites, "data_type": self.alignment.data_type}
             record["charsets"] = {c.name: ranges_text(c.ranges) for c in self.alignment.charsets}
@@ -44,7 +49,9 @@ class FileContent:
         return record | {"notes": list(self.notes)}
 
 
-def inspect_file(path: FilePath, data_type: str | None = None, partitions: PartitionSource = None) -> FileContent:
+def inspect_file(
+    path: FilePath, data_type: str | None = None, partitions: PartitionSource = None
+) -> FileContent:
     """Read and check everything in a file."""
     file = InputFile(path)
     alignment = file.alignment(data_type, partitions)

@@ -36,7 +36,9 @@ def parse_tree(statement: Statement, translation: Mapping[str, str] | None = Non
 
     def fault(cause: str, token: int) -> InputError:
         offset = next(match.start() for i, match in enumerate(_TOKEN.finditer(text)) if i == token)
-        return InputError(f"{cause} It is near {quoted(text[offset : offset + 30])}.", statement.line_at(offset))
+        return InputError(
+            f"{cause} It is near {quoted(text[offset : offset + 30])}.", statement.line_at(offset)
+        )
 
     parents, labels, lengths = [-1], [""], [math.nan]
     node, open_brackets = 0, 0
@@ -59,6 +61,8 @@ def parse_tree(statement: Statement, translation: Mapping[str, str] | None = Non
         may_open = mark != ")" and not label and not colon
         if label:
             labels[node] = unquote(label) if label[0] in "'\"" and label[-1] == label[0] else _bare(label)
+            if label[0] == "'" and label.count("'") % 2:
+                raise fault("A quote opens and never closes.", index)
         if colon:
             try:
                 lengths[node] = float(length)
@@ -90,7 +94,8 @@ def newick_text(tree: Tree, needs_quotes: re.Pattern[str] = _NEEDS_QUOTES) -> st
     parents = [*tree.parents.tolist(), -1]
     tips = set(tree.tips.tolist())
     endings = [
-        quote(label, needs_quotes if node in tips else _NEEDS_QUOTES) + ("" if math.isnan(length) else f":{length!r}")
+        quote(label, needs_quotes if node in tips else _NEEDS_QUOTES)
+        + ("" if math.isnan(length) else f":{length!r}")
         for node, (label, length) in enumerate(zip(tree.labels, tree.lengths.tolist(), strict=True))
     ]
     pieces = []

@@ -87,7 +87,7 @@ def _only_reading(readings: list[_Reading], line: int) -> _Reading:
     valid = [reading for reading in readings if _is_alignment(reading)]
     if len(valid) > 1:
         raise InputError(
-            f"The file can be read as interleaved PHYLIP, with a second sequence {quoted(valid[0].names[1])}, "
+            f"The file reads as interleaved PHYLIP, with a second sequence {quoted(valid[0].names[1])}, "
             f"or as sequential, with {quoted(valid[1].names[1])}. Add I or S to the end of the header line.",
             line,
         )

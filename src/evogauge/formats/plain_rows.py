@@ -32,6 +32,8 @@ def rows_without_polymorphisms(alignment: Alignment, format_name: str, notes: li
     if alignment.partitions or alignment.charsets or len(alignment.alphabets) > 1:
         notes.append(f"{format_name} has no partitions or data types; NEXUS keeps them.")
     for alphabet in alignment.alphabets:
-        if unusual := [s for s in alphabet.states if s.islower() or (s == "X" and "W" not in alphabet.states)]:
+        if unusual := [
+            s for s in alphabet.states if s.islower() or (s == "X" and "W" not in alphabet.states)
+        ]:
             raise InputError(f"{format_name} would not read back the states {listed(unusual)}. Write NEXUS.")
     return (row.tobytes().translate(_POLYMORPHISMS_AS_MISSING) for row in alignment.residues)

@@ -24,7 +24,14 @@ _SIGNATURES = re.compile(
 )
 _FORMATS = (FASTA, NEXUS, STOCKHOLM, CLUSTAL, PHYLIP, NEWICK, RAXML_PARTITION)
 _LINE = re.compile(rb"^[ \t]*\S", re.MULTILINE)
-_RESIDUES = re.compile(rb"[ \t]*(?:[A-Za-z?*.-]*[A-Za-z][A-Za-z?*.-]{19,}|[01?-]*[01][0-9?-]{9,}|[ACGTUNacgtun-]*[ACGTacgt]-*)\s*")
+_RESIDUES = re.compile(
+    rb"""[ \t]*(?:
+        [A-Za-z?*.-]*[A-Za-z][A-Za-z?*.-]{19,}
+      | [01?-]*[01][0-9?-]{9,}
+      | [ACGTUNacgtun-]*[ACGTacgt]-*
+    )\s*""",
+    re.VERBOSE,
+)
 _MOST_TITLE_LINES = 30
 
 

@@ -23,7 +23,8 @@ AlignmentSource: TypeAlias = Alignment | FilePath | Mapping[str, Any] | Any
 TreeSource: TypeAlias = Tree | FilePath | Iterable[Tree | FilePath]
 
 _ALIGNMENT_SUFFIXES = {
-    *SUFFIXES[FASTA], *SUFFIXES[PHYLIP], *SUFFIXES[NEXUS], ".aln", ".a2m", ".a3m", ".sto", ".stk", ".sth", ".msa",
+    *SUFFIXES[FASTA], *SUFFIXES[PHYLIP], *SUFFIXES[NEXUS],
+    ".aln", ".a2m", ".a3m", ".sto", ".stk", ".sth", ".msa",
 }  # fmt: skip
 
 
@@ -38,10 +39,14 @@ def is_path(source: object) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
+def is_alignment_name(file: str) -> bool:
+    return plain_suffix(file) in _ALIGNMENT_SUFFIXES
+
+
 def list_inputs(paths: Iterable[FilePath]) -> list[BatchInput]:
     """The files given, with each folder replaced by its entries in the order of their names."""
     inputs = []
-    for path in map(os.fspath, paths):
+    for path in (os.fspath(path) for path in paths):
         if not Path(path).is_dir():
             inputs.append(BatchInput(path, False))
             continue
@@ -51,12 +56,15 @@ def list_inputs(paths: Iterable[FilePath]) -> list[BatchInput]:
             raise InputError(f"The folder cannot be read: {error.strerror}.", file=path) from error
         if not entries:
             raise InputError("The folder is empty. Give a folder of alignments.", file=path)
-        inputs += [BatchInput(entry, plain_suffix(entry) not in _ALIGNMENT_SUFFIXES) for entry in entries]
+        inputs += [BatchInput(entry, not is_alignment_name(entry)) for entry in entries]
     return inputs
 
 
 def as_alignment(
-    source: AlignmentSource, data_type: str | None = None, partitions: PartitionSource = None, threads: int = 1
+    source: AlignmentSource,
+    data_type: str | None = None,
+    partitions: PartitionSource = None,
+    threads: int = 1,
 ) -> Alignment:
     """An alignment from a path, a mapping of names to sequences, or a Biopython alignment or records."""
     if isinstance(source, str | os.PathLike):

@@ -8,9 +8,7 @@ from evogauge.core.errors import InputError
 
 QUOTED = r"'[^']*(?:''[^']*)*'"
 # A quote opens only at the start of a word, so that the apostrophe in O'Brien is a letter.
-_SPECIAL = re.compile(
-    r"""'(?<![^\s(),=:;\]/-]')[^']*(?:''[^']*)*'|"(?<![^\s=]")[^"\n]*"|\[[^\[\]]*\]|\[|;"""
-)
+_SPECIAL = re.compile(r"""'(?<![^\s(),=:;\]/-]')[^']*(?:''[^']*)*'|"(?<![^\s=]")[^"\n]*"|\[[^\[\]]*\]|\[|;""")
 _BRACKET = re.compile(r"[\[\]]")
 NEXUS_NEEDS_QUOTES = re.compile(r"""[\s()\[\]{}/\\,;:=*'"`+<>-]""")
 

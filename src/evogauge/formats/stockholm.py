@@ -8,7 +8,7 @@ from evogauge.formats.text import numbered_lines
 
 def read_stockholm(text: str, first_line: int) -> Draft:
     lines = numbered_lines(text, first_line)
-    rows = []
+    rows: list[tuple[int, str, str]] = []
     for number, line in lines:
         name, *words = line.split()
         if name == "//":

@@ -42,7 +42,9 @@ def _column_name(cell: str) -> str:
     return re.sub(r"[\s-]+", "_", cell.lstrip("# ").lower())
 
 
-def read_table(path: FilePath, columns: tuple[str, ...], aliases: Collection[tuple[str, str]] = ()) -> list[TableRow]:
+def read_table(
+    path: FilePath, columns: tuple[str, ...], aliases: Collection[tuple[str, str]] = ()
+) -> list[TableRow]:
     """The rows under the header that names `columns`; without one, the table must have just those columns.
 
     `aliases` are pairs of another name and the column that it means.
@@ -61,7 +63,8 @@ def read_table(path: FilePath, columns: tuple[str, ...], aliases: Collection[tup
         if all(len(_cells(line, separator)) == len(columns) for _, line in lines):
             return _rows(lines, list(columns), separator)
     raise InputError(
-        f"No header names the columns {' and '.join(columns)}. Add one, or keep only those columns.", lines[0][0]
+        f"No header names the columns {' and '.join(columns)}. Add one, or keep only those columns.",
+        lines[0][0],
     )
 
 

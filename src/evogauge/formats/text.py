@@ -19,7 +19,7 @@ from evogauge.core.limits import MAX_TEXT_BYTES, require_memory
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
-STANDARD_INPUT = "-"
+STANDARD_STREAM = "-"
 COMPRESSIONS: dict[str, tuple[bytes, Any]] = {
     ".gz": (b"\x1f\x8b", gzip),
     ".bz2": (b"BZh", bz2),
@@ -44,9 +44,9 @@ def decode(data: bytes | bytearray) -> str:
 
 
 @contextmanager
-def reading(path: FilePath) -> Iterator[None]:
+def reading(path: FilePath | None) -> Iterator[None]:
     """Name `path` in every input error raised inside."""
-    with in_file("standard input" if path == STANDARD_INPUT else os.fspath(path)):
+    with in_file("standard input" if path == STANDARD_STREAM else None if path is None else os.fspath(path)):
         yield
 
 
@@ -57,7 +57,9 @@ def read_bytes(path: FilePath, check_head: Callable[[bytes], object] = len) -> b
     """
     try:
         with ExitStack() as stack:
-            raw: Any = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(Path(path).open("rb"))
+            raw: Any = (
+                sys.stdin.buffer if path == STANDARD_STREAM else stack.enter_context(Path(path).open("rb"))
+            )
             data = _read_stream(raw, check_head)
     except (EOFError, zlib.error, lzma.LZMAError, OSError) as error:
         if isinstance(error, OSError) and error.strerror:
@@ -73,7 +75,7 @@ def _read_stream(raw: io.BufferedReader, check_head: Callable[[bytes], object]) 
     head: bytes = stream.read(_HEAD_BYTES)
     if b"\0" in head[:_BINARY_BYTES]:
         raise UnknownFormatError("The file is binary, or text in UTF-16. Give plain text, saved as UTF-8.")
-    check_head(_tidy(head))
+    check_head(bytes(_tidy(head)))
     if len(head) < _HEAD_BYTES:
         return head
     if module is None and raw.seekable():
@@ -93,7 +95,7 @@ def _check_size(size: int) -> None:
     require_memory(2 * size, "Reading the file")
 
 
-def _tidy(data: Any) -> Any:
+def _tidy(data: bytes | bytearray) -> bytes | bytearray:
     if data.startswith(codecs.BOM_UTF8):
         data = data[len(codecs.BOM_UTF8) :]
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
@@ -109,7 +111,9 @@ def refuse_zero_bytes(data: bytes | bytearray) -> None:
 
 def numbered_lines(text: str, first_line: int = 1) -> list[tuple[int, str]]:
     """The lines that are not blank, each with its number and without trailing space."""
-    return [(number, kept) for number, line in enumerate(text.split("\n"), first_line) if (kept := line.rstrip())]
+    return [
+        (number, kept) for number, line in enumerate(text.split("\n"), first_line) if (kept := line.rstrip())
+    ]
 
 
 def squeezed(text: str) -> str:

@@ -1,6 +1,7 @@
 """Writing alignments and trees in the format that a file's name asks for."""
 
 import io
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from evogauge.formats.newick import write_newick
 from evogauge.formats.nexus.writer import write_nexus
 from evogauge.formats.phylip import write_phylip
 from evogauge.formats.sniffing import FASTA, NEWICK, NEXUS, PHYLIP
-from evogauge.formats.text import COMPRESSIONS, FilePath, plain_suffix
+from evogauge.formats.text import COMPRESSIONS, STANDARD_STREAM, FilePath, plain_suffix
 
 SUFFIXES = {
     FASTA: (".fasta", ".fa", ".fas", ".fna", ".faa", ".afa", ".fst", ".mfa"),
@@ -32,6 +33,10 @@ def output_format(path: FilePath, format: str | None) -> str:
             f".nex or .nwk, or pass --format with one of {', '.join(SUFFIXES)}."
         )
     return name
+
+
+def tree_format(path: FilePath) -> str:
+    return NEXUS if plain_suffix(path) in SUFFIXES[NEXUS] else NEWICK
 
 
 def lossless_format(alignment: Alignment) -> str:
@@ -67,7 +72,10 @@ def write_data(
 ) -> list[str]:
     notes: list[str] = []
     chunks = serialise(output_format(path, format), alignment, trees, notes)
-    write_file(Path(path), _compressed(chunks, Path(path).suffix.lower()), force)
+    if path == STANDARD_STREAM:
+        sys.stdout.buffer.writelines(chunks)
+    else:
+        write_file(Path(path), _compressed(chunks, Path(path).suffix.lower()), force)
     return notes
 
 
@@ -91,4 +99,4 @@ def write_trees(
     trees: Tree | Sequence[Tree], path: FilePath, format: str | None = None, force: bool = False
 ) -> None:
     """Write Newick or NEXUS, by the name's ending."""
-    write_data(path, None, [trees] if isinstance(trees, Tree) else trees, format, force)
+    write_data(path, None, [trees] if isinstance(trees, Tree) else trees, format or tree_format(path), force)

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from evogauge.core.arrays import Array
+from evogauge.core.display import Displayable
 from evogauge.core.errors import InputError
 from evogauge.core.executors import over_ranges
 from evogauge.core.limits import require_memory
@@ -15,7 +17,7 @@ from evogauge.phylo.splits import Splits, find_splits
 
 
 @dataclass(frozen=True, eq=False)
-class TreeComparison:
+class TreeComparison(Displayable):
     """Trees compared as unrooted. `topologies` numbers the distinct ones from 1, in order of appearance."""
 
     trees: int
@@ -26,6 +28,9 @@ class TreeComparison:
     topologies: tuple[int, ...]
     splits: Splits = field(repr=False)
     threads: int = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key not in ("splits", "threads")}
 
     def rf_matrix(self) -> Array:
         """The RF distance of every pair. Only this takes time and memory that grow with their number."""

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evogauge.core.arrays import Array
+from evogauge.core.display import Displayable
 from evogauge.core.errors import InputError
 from evogauge.core.jit import kernel
 from evogauge.data.tree import Tree
@@ -20,7 +21,7 @@ METHODS = ("majority", "strict", "extended")
 
 
 @dataclass(frozen=True, eq=False)
-class Consensus:
+class Consensus(Displayable):
     """The inner labels of `tree` are the percentage of the trees that have each split."""
 
     tree: Tree
@@ -57,9 +58,10 @@ def _clusters(splits: Splits, nodes: Array) -> tuple[Array, Array]:
     sizes = is_tip.astype(np.int64)
     _add_up(forest.starts, forest.parents, sizes)
     # In preorder a subtree's taxa are a run of its tree's tips, and the rest are a run around the end.
-    firsts = (np.cumsum(is_tip) - is_tip)[nodes]
+    firsts: Array = np.cumsum(is_tip)[nodes] - is_tip[nodes]
     tips = forest.taxon_of[is_tip].reshape(len(forest), taxa)
-    trees, firsts, sizes = firsts // taxa, firsts % taxa, sizes[nodes]
+    trees, firsts = np.divmod(firsts, taxa)
+    sizes = sizes[nodes]
     anchors = np.argmin(tips, axis=1)[trees]
     flipped = (firsts <= anchors) & (anchors < firsts + sizes)
     firsts, sizes = np.where(flipped, firsts + sizes, firsts), np.where(flipped, taxa - sizes, sizes)
@@ -137,7 +139,8 @@ def _in_preorder(parents: Array, labels: list[str], root: int) -> Tree:
             if len(siblings) > 1:
                 break
             node = parent_of[node]
-    new_parents, new_labels = [], []
+    new_parents: list[int] = []
+    new_labels: list[str] = []
     stack = [(root, -1)]
     while stack:
         node, parent = stack.pop()

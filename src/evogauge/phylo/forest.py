@@ -36,7 +36,9 @@ class Forest:
             if len(taxa) != len(names) or -1 in taxa:
                 taxa = match_names(tree.names, names, f"tree {index + 1}", source)
             taxon_of[starts[index] + tree.tips] = taxa
-        return cls(len(names), starts, np.concatenate([tree.parents for tree in trees], dtype=np.int32), taxon_of)
+        return cls(
+            len(names), starts, np.concatenate([tree.parents for tree in trees], dtype=np.int32), taxon_of
+        )
 
     def __len__(self) -> int:
         return len(self.starts) - 1

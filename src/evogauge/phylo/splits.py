@@ -59,7 +59,7 @@ def split_hashes(forest: Forest) -> Array:
     """For each node, the hash of the split at the branch above it; 0 for a trivial one."""
     hashes, sizes = np.zeros((2, len(forest.parents)), np.int64)
     _hash_nodes(forest.starts, forest.parents, forest.taxon_of, sizes, hashes)
-    return hashes  # type: ignore[no-any-return]
+    return hashes
 
 
 def find_splits(forest: Forest) -> Splits:
@@ -110,7 +110,7 @@ def _fill_rf(ids: Array, starts: Array, first_tree: int, marked: Array, distance
         for tree in range(distances.shape[1]):
             distance = len(own)
             for split in ids[starts[tree] : starts[tree + 1]]:
-                distance += 1 - 2 * np.int64(marked[split])
+                distance += -1 if marked[split] else 1
             distances[row, tree] = distance
         for split in own:
             marked[split] = 0

@@ -20,7 +20,7 @@ from evogauge.formats.statements import Statement
 def read_characters(blocks: list[Block]) -> Draft | None:
     polymorphisms: list[str] = []
     taxa_block = None
-    drafts = []
+    drafts: list[tuple[str, Draft]] = []
     for block in blocks:
         if block.name == "taxa":
             taxa_block = block
@@ -41,7 +41,9 @@ def read_characters(blocks: list[Block]) -> Draft | None:
     return draft
 
 
-def _read_matrix(block: Block, matrix: Statement, taxa_block: Block | None, polymorphisms: list[str]) -> Draft:
+def _read_matrix(
+    block: Block, matrix: Statement, taxa_block: Block | None, polymorphisms: list[str]
+) -> Draft:
     labels = names_in(block.find("taxlabels") or (taxa_block.find("taxlabels") if taxa_block else None))
     taxa, sites = block.count("ntax"), block.count("nchar")
     if sites is None:

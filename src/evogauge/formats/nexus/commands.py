@@ -51,7 +51,11 @@ def split_blocks(text: str, first_line: int) -> list[Block]:
         rest = statement._replace(text=statement.text[len(command) :])
         inside = bool(blocks) and not blocks[-1].ended
         # Outside a block, stray text may stand before the word BEGIN.
-        begin = re.search(r"(?i)\bbegin\s+(\w+)\s*$", statement.text) if command == "begin" or not inside else None
+        begin = (
+            re.search(r"(?i)\bbegin\s+(\w+)\s*$", statement.text)
+            if command == "begin" or not inside
+            else None
+        )
         if begin:
             blocks.append(Block(begin.group(1).lower(), statement.line_at(begin.start())))
         elif inside and command in ("end", "endblock"):

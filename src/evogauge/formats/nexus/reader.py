@@ -57,7 +57,9 @@ def nexus_trees(blocks: list[Block], notes: list[str]) -> list[Tree]:
         if block.name != "trees":
             continue
         # Without a TRANSLATE command, a tip may give its place among the TAXLABELS.
-        translation = {str(i): label for i, label in enumerate(labels, 1)} | {label: label for label in labels}
+        translation = {str(i): label for i, label in enumerate(labels, 1)} | {
+            label: label for label in labels
+        }
         for command, statement in block.commands:
             if command == "translate":
                 for group in comma_groups(statement.text):
@@ -71,8 +73,12 @@ def nexus_trees(blocks: list[Block], notes: list[str]) -> list[Tree]:
             elif command in ("tree", "utree"):
                 name = _TREE_NAME.match(statement.text)
                 if not name:
-                    raise InputError("The TREE command has no '='. Write 'TREE name = (...)'.", statement.line)
-                newick = statement._replace(text=statement.text[name.end() :], line=statement.line_at(name.end()))
+                    raise InputError(
+                        "The TREE command has no '='. Write 'TREE name = (...)'.", statement.line
+                    )
+                newick = statement._replace(
+                    text=statement.text[name.end() :], line=statement.line_at(name.end())
+                )
                 trees.append(parse_tree(newick, translation, unquote(name[1])))
                 had_annotations |= statement.had_annotations
         if not block.ended:

@@ -36,7 +36,9 @@ def _whole_lines(matrix: Statement) -> list[tuple[int, str]]:
         else:
             lines.append((number, line))
         opening = max(line.rfind("("), line.rfind("{"))
-        is_open = opening > max(line.rfind(")"), line.rfind("}"), line.rfind("'")) and len(line) - opening < 40
+        is_open = (
+            opening > max(line.rfind(")"), line.rfind("}"), line.rfind("'")) and len(line) - opening < 40
+        )
     return lines
 
 
@@ -116,9 +118,7 @@ def _fill_from_words(row: Row, line: str, length: int, encode: Callable[[str], s
     return None
 
 
-def _interleaved(
-    lines: list[tuple[int, str]], count: int | None, encode: Callable[[str], str]
-) -> list[Row]:
+def _interleaved(lines: list[tuple[int, str]], count: int | None, encode: Callable[[str], str]) -> list[Row]:
     named = [(number, *_split_label(line)) for number, line in lines]
     rows: dict[str, Row] = {}
     folded: dict[str, Row] = {}

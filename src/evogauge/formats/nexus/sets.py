@@ -49,7 +49,9 @@ def read_sets(blocks: list[Block]) -> Sets:
                         text = text.partition(":")[2]
                     sets.schemes[fold(name)] = _scheme(text, statement.line, named, labels)
                     sets.chosen = fold(name) if starred else sets.chosen
-                elif command == "eliminate" or (command == "exset" and re.search(r"\*.*=\s*\S", statement.text)):
+                elif command == "eliminate" or (
+                    command == "exset" and re.search(r"\*.*=\s*\S", statement.text)
+                ):
                     sets.excludes_sites = True
             except InputError as fault:
                 sets.faults.append(fault)
@@ -87,7 +89,7 @@ def _scheme(
 
 
 def _site_labels(blocks: list[Block]) -> dict[str, int]:
-    labels = {}
+    labels: dict[str, int] = {}
     for block in blocks:
         for command, statement in block.commands:
             if command not in ("charlabels", "charstatelabels"):
@@ -97,6 +99,6 @@ def _site_labels(blocks: list[Block]) -> dict[str, int]:
                 labels |= {fold(unquote(word)): site for site, word in enumerate(groups[0])}
                 continue
             for number, label in (group[:2] for group in groups if len(group) > 1):
-                if number.isdecimal() and 0 < int(number[:18]):
+                if number.isdecimal() and int(number[:18]) > 0:
                     labels[fold(unquote(label))] = int(number[:18]) - 1
     return labels

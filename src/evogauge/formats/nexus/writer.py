@@ -39,7 +39,9 @@ def _data_block(alignment: Alignment) -> Iterator[str]:
     datatype = kinds[0]
     if len(kinds) > 1:
         spans = runs_of(alignment.site_alphabet)
-        parts = (f"{kinds[alignment.site_alphabet[span.start]]}:{span.start + 1}-{span.stop}" for span in spans)
+        parts = (
+            f"{kinds[alignment.site_alphabet[span.start]]}:{span.start + 1}-{span.stop}" for span in spans
+        )
         datatype = f"MIXED({','.join(parts)})"
     settings = f"DATATYPE={datatype} MISSING=? GAP=-"
     for alphabet in alignment.alphabets:

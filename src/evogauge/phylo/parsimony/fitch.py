@@ -3,7 +3,7 @@
 A set is the address of its planes, and `size` is their length in bytes.
 """
 
-from evogauge.core.jit import subkernel
+from evogauge.core.jit import inlined
 from evogauge.core.simd import (
     VECTOR_BITS,
     VECTOR_BYTES,
@@ -16,9 +16,9 @@ from evogauge.core.simd import (
 )
 
 
-@subkernel
+@inlined
 def merge(left: int, right: int, target: int, size: int) -> bool:
-    """Write the intersection at each site, or the union where that is empty. Says whether `target` changed."""
+    """Write the intersection at each site, or the union where that is empty. True if `target` changed."""
     shared = no_bits()
     for at in range(0, size, VECTOR_BYTES):
         shared = shared | (load_bits(left + at) & load_bits(right + at))
@@ -31,7 +31,7 @@ def merge(left: int, right: int, target: int, size: int) -> bool:
     return any_bit(changed)  # type: ignore[no-any-return]
 
 
-@subkernel
+@inlined
 def changes(left: int, right: int, size: int) -> int:
     """The number of sites at which the two sets share no state."""
     shared = no_bits()

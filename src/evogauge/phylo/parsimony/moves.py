@@ -128,8 +128,14 @@ def weigh_branches(tree: Array, memory: Memory, offsets: Array, halves: Array, m
         first = second = 0
         for index in range(len(offsets) - 1):
             block = block_at(memory, offsets, index)
-            a, b = set_of(tree, block, tree[BACK, turn(half)]), set_of(tree, block, tree[BACK, turn(turn(half))])
-            c, d = set_of(tree, block, tree[BACK, turn(other)]), set_of(tree, block, tree[BACK, turn(turn(other))])
+            a, b = (
+                set_of(tree, block, tree[BACK, turn(half)]),
+                set_of(tree, block, tree[BACK, turn(turn(half))]),
+            )
+            c, d = (
+                set_of(tree, block, tree[BACK, turn(other)]),
+                set_of(tree, block, tree[BACK, turn(turn(other))]),
+            )
             spare = block[1] + (2 * memory[2] + 1) * block[2]
             present = _quartet_cost(a, b, c, d, spare, block[2])
             first += _quartet_cost(a, c, b, d, spare, block[2]) - present

@@ -92,4 +92,6 @@ def _pack(
                 for plane in range(first, min(count, first + 8)):
                     vector = offsets[block] * len(rows) + taxon * count + plane
                     for word in range(VECTOR_WORDS):
-                        planes[vector, word] = bytes_with_bit(address(cells) + 64 * word, 1 << (plane - first))
+                        planes[vector, word] = bytes_with_bit(
+                            address(cells) + 64 * word, 1 << (plane - first)
+                        )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evogauge.core.arrays import Array, frozen
+from evogauge.core.display import Displayable
 from evogauge.core.errors import InputError, require_at_least
 from evogauge.core.executors import Progress
 from evogauge.data.alignment import Alignment
@@ -20,13 +21,14 @@ from evogauge.phylo.parsimony.stepwise import stepwise_trees
 
 
 @dataclass(frozen=True, eq=False)
-class ParsimonyResult:
+class ParsimonyResult(Displayable):
     """All trees with their scores. `site_changes` are those on the best tree, the first on a tie."""
 
     trees: tuple[Tree, ...]
     scores: tuple[int, ...]
     site_changes: Array
     informative_sites: int
+    notes: tuple[str, ...]
 
     @property
     def score(self) -> int:
@@ -37,7 +39,7 @@ class ParsimonyResult:
         return self.trees[self.scores.index(self.score)]
 
 
-def _packed(alignment: Alignment, threads: int) -> PackedSites:
+def pack_alignment(alignment: Alignment, threads: int) -> PackedSites:
     encoded = encode(alignment, threads)
     rows = np.arange(alignment.taxa)
     return pack_sites(encoded, rows, summarise_columns(encoded, rows, threads), threads)
@@ -55,16 +57,18 @@ def search_parsimony(
     require_at_least("The number of searches", searches, 1)
     if alignment.taxa < 3:
         raise InputError(f"A tree needs three sequences or more; the alignment has {alignment.taxa}.")
-    packed = _packed(alignment, threads)
+    packed = pack_alignment(alignment, threads)
     built = stepwise_trees(packed, searches, spr, seed, threads, executor, progress)
     trees = tuple(built.forest.tree(index, alignment.names) for index in range(searches))
     changes = site_changes(packed, *built.forest.nodes_of(int(built.scores.argmin())), threads)
-    return ParsimonyResult(trees, tuple(built.scores.tolist()), frozen(changes), len(packed.sites))
+    return ParsimonyResult(
+        trees, tuple(built.scores.tolist()), frozen(changes), len(packed.sites), alignment.notes
+    )
 
 
 def score_parsimony(alignment: Alignment, trees: Sequence[Tree], threads: int) -> ParsimonyResult:
     forest = Forest.of_trees(trees, alignment.names, "the alignment")
-    packed = _packed(alignment, threads)
+    packed = pack_alignment(alignment, threads)
     scores = [int(site_changes(packed, *forest.nodes_of(i), threads).sum()) for i in range(len(trees))]
     changes = site_changes(packed, *forest.nodes_of(scores.index(min(scores))), threads)
-    return ParsimonyResult(tuple(trees), tuple(scores), frozen(changes), len(packed.sites))
+    return ParsimonyResult(tuple(trees), tuple(scores), frozen(changes), len(packed.sites), alignment.notes)

@@ -56,11 +56,15 @@ def stepwise_trees(
     spans = even_ranges(count, threads * (1 + work // (threads * _WORK_PER_TASK)))
     parts = []
     tasks = [orders[span.start : span.stop] for span in spans]
-    for span, part in zip(spans, map_tasks(partial(_build, packed, spr), tasks, threads, executor), strict=True):
+    for span, part in zip(
+        spans, map_tasks(partial(_build, packed, spr), tasks, threads, executor), strict=True
+    ):
         parts.append(part)
         if progress:
             progress(span.stop, count)
-    scores, parents, taxon_of, margins = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+    scores, parents, taxon_of, margins = (
+        parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+    )
     forest = Forest(taxa, np.arange(0, parents.size + 1, parents.shape[1]), parents.ravel(), taxon_of.ravel())
     return ParsimonyTrees(forest, scores + int(packed.fixed_changes.sum()), margins)
 
@@ -75,7 +79,9 @@ def _build(packed: PackedSites, spr: bool, orders: Array) -> tuple[Array, Array,
     tree = np.empty((TABLE_ROWS, 8 * taxa), np.int32)
     scores = np.empty(count, np.int64)
     parents, taxon_of, margins = np.zeros((3, count, 2 * taxa - 2), np.int32)
-    _build_each(packed.planes, packed.offsets, sets, tree, orders, spr or None, scores, parents, taxon_of, margins)
+    _build_each(
+        packed.planes, packed.offsets, sets, tree, orders, spr or None, scores, parents, taxon_of, margins
+    )
     return scores, parents, taxon_of, margins
 
 

@@ -1,0 +1,3 @@
+from evogauge.cli.main import run
+
+run()

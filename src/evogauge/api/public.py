@@ -1,0 +1,50 @@
+"""The names under `evogauge`."""
+
+from evogauge.api.difficulty import predict_difficulty
+from evogauge.api.training import train_difficulty
+from evogauge.api.trees import compare_trees, consensus_tree, parsimony_tree
+from evogauge.core.batch import Batch, Failure
+from evogauge.core.errors import EvogaugeError, InputError, LimitError, OutputError
+from evogauge.data.alignment import Alignment
+from evogauge.data.partition import Partition
+from evogauge.data.tree import Tree
+from evogauge.difficulty.model import DifficultyModel
+from evogauge.difficulty.model_file import read_model, write_model
+from evogauge.difficulty.prediction import DifficultyPrediction
+from evogauge.formats.inspection import convert_file, inspect_file
+from evogauge.formats.newick import newick_text
+from evogauge.formats.reading import read_alignment, read_partitions, read_tree, read_trees
+from evogauge.formats.sources import as_alignment, as_trees
+from evogauge.formats.writing import write_alignment, write_trees
+
+__all__ = [
+    "Alignment",
+    "Batch",
+    "DifficultyModel",
+    "DifficultyPrediction",
+    "EvogaugeError",
+    "Failure",
+    "InputError",
+    "LimitError",
+    "OutputError",
+    "Partition",
+    "Tree",
+    "as_alignment",
+    "as_trees",
+    "compare_trees",
+    "consensus_tree",
+    "convert_file",
+    "inspect_file",
+    "newick_text",
+    "parsimony_tree",
+    "predict_difficulty",
+    "read_alignment",
+    "read_model",
+    "read_partitions",
+    "read_tree",
+    "read_trees",
+    "train_difficulty",
+    "write_alignment",
+    "write_model",
+    "write_trees",
+]

@@ -1,0 +1,131 @@
+"""What the predictor sees of an alignment."""
+
+import math
+from concurrent.futures import Executor
+from dataclasses import dataclass
+
+from evogauge.core.arrays import Array
+from evogauge.core.errors import InputError
+from evogauge.core.executors import Progress
+from evogauge.core.grouping import first_equal
+from evogauge.core.jit import kernel
+from evogauge.data.alignment import Alignment
+from evogauge.data.encoding import encode
+from evogauge.phylo.columns import Columns, summarise_columns
+from evogauge.phylo.parsimony.packing import pack_sites
+from evogauge.phylo.parsimony.stepwise import ParsimonyTrees, stepwise_trees
+from evogauge.phylo.splits import find_splits
+from evogauge.phylo.treelikeness import delta_score
+
+PARSIMONY_TREES = 24
+FEWEST_TAXA = 4
+
+_ONE_TOPOLOGY = {
+    "parsimony_rf": 0.0,
+    "parsimony_unique": 1 / PARSIMONY_TREES,
+    "tied_branches": 0.0,
+    "weak_branches": 0.0,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """`rows` are the sequences used; `representatives` are as in `Encoded`."""
+
+    values: dict[str, float]
+    rows: Array
+    representatives: Array
+    distinct_sequences: int
+
+
+def compute_features(
+    alignment: Alignment,
+    keep_duplicates: bool = False,
+    treelikeness: bool = False,
+    seed: int = 0,
+    threads: int = 1,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Features:
+    encoded = encode(alignment, threads)
+    representatives, distinct = encoded.representatives, encoded.distinct_rows()
+    rows = encoded.rows_with_data() if keep_duplicates else distinct
+    if not len(rows):
+        raise InputError("Every sequence is all gaps or missing data. Check the step that wrote them.")
+    columns = summarise_columns(encoded, rows, threads)
+    values = _column_features(columns, len(rows))
+    delta = delta_score(encoded, rows, seed, threads) if treelikeness else None
+    if len(rows) < FEWEST_TAXA:
+        values |= _ONE_TOPOLOGY
+    else:
+        packed = pack_sites(encoded, rows, columns, threads)
+        del encoded, columns  # the trees need their memory
+        values |= _tree_features(
+            stepwise_trees(packed, PARSIMONY_TREES, False, seed, threads, executor, progress)
+        )
+    if delta is not None:
+        values["treelikeness"] = delta
+    return Features(values, rows, representatives, len(distinct))
+
+
+def _column_features(columns: Columns, taxa: int) -> dict[str, float]:
+    sites = len(columns.hashes)
+    patterns, filled, gaps, invariant, entropy, pattern_entropy = _column_totals(
+        first_equal(columns.hashes), columns.gaps, columns.invariant, columns.entropy, taxa
+    )
+    return {
+        "patterns_per_taxon": patterns / taxa,
+        "sites_per_taxon": sites / taxa,
+        "patterns_per_site": patterns / sites,
+        "gap_fraction": gaps / (filled * taxa),
+        "invariant_fraction": invariant / filled,
+        "entropy": entropy / sites,
+        "pattern_entropy": pattern_entropy,
+        "bollback": pattern_entropy - sites * math.log(sites),
+    }
+
+
+@kernel
+def _column_totals(
+    first: Array, gaps: Array, invariant: Array, entropy: Array, taxa: int
+) -> tuple[int, int, int, int, float, float]:
+    """The first four totals leave out columns that are all gaps. `first` is used up."""
+    patterns = filled = gap_cells = invariant_sites = 0
+    entropy_sum = pattern_entropy = 0.0
+    # Backwards, each pattern's first site has gathered its repeats, as a negative count, when it is reached.
+    for site in range(len(first) - 1, -1, -1):
+        has_data = gaps[site] < taxa
+        filled += has_data
+        gap_cells += gaps[site] * has_data
+        invariant_sites += invariant[site]
+        entropy_sum += entropy[site]
+        target = first[site]
+        if 0 <= target < site:
+            first[target] = min(first[target], 0) - 1
+        else:
+            patterns += has_data
+            if target < 0:
+                pattern_entropy += (1 - target) * math.log(1 - target)
+    return patterns, filled, gap_cells, invariant_sites, entropy_sum, pattern_entropy
+
+
+def _tree_features(trees: ParsimonyTrees) -> dict[str, float]:
+    splits = find_splits(trees.forest)
+    tied, weak = _doubtful_branches(trees.margins.ravel(), splits.first_node)
+    return {
+        "parsimony_rf": splits.mean_relative_rf(),
+        "parsimony_unique": splits.distinct_topologies / PARSIMONY_TREES,
+        "tied_branches": tied / PARSIMONY_TREES,
+        "weak_branches": weak / PARSIMONY_TREES,
+    }
+
+
+@kernel
+def _doubtful_branches(margins: Array, first_node: Array) -> tuple[int, float]:
+    """Inner branches that tie with their best NNI neighbour; and all, weighed by half per change apart."""
+    tied, weak = 0, 0.0
+    for node in range(len(margins)):
+        if first_node[node] >= 0:
+            tied += margins[node] == 0
+            weak += 1 / (1 << min(abs(margins[node]), 60))
+    return tied, weak

@@ -1,0 +1,142 @@
+"""From an alignment to its predicted difficulty."""
+
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from typing import Any
+
+from evogauge.core.display import Displayable
+from evogauge.core.executors import Progress
+from evogauge.core.wording import counted
+from evogauge.data.alignment import Alignment
+from evogauge.data.alphabet import MIXED
+from evogauge.data.encoding import ALL_GAPS
+from evogauge.difficulty.features import FEWEST_TAXA, compute_features
+from evogauge.difficulty.model import DifficultyModel
+
+EASY_BELOW, DIFFICULT_ABOVE = 0.3, 0.7
+
+_MEANINGS = {
+    "easy": "Tree searches should mostly agree, so a few are enough and their best tree can be reported.",
+    "intermediate": "Tree searches will end in different trees of similar likelihood, so run many and "
+    "trust only the clades that they share.",
+    "difficult": "The data cannot single out one tree, so report a consensus of many searches, or add "
+    "sites or remove near-identical sequences first.",
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    model: DifficultyModel
+    keep_duplicates: bool = False
+    treelikeness: bool = False
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class DifficultyPrediction(Displayable):
+    """`duplicates` maps a sequence that was used to the equal ones that it stands for.
+
+    `all_gaps` names the sequences left out for holding no data. `interval` covers 90%.
+    """
+
+    file: str | None
+    difficulty: float
+    category: str
+    interval: tuple[float, float]
+    meaning: str
+    data_type: str
+    taxa: int
+    sites: int
+    taxa_used: int
+    features: dict[str, float]
+    duplicates: dict[str, list[str]]
+    all_gaps: list[str]
+    notes: list[str]
+    alignment: Alignment | None = field(default=None, repr=False, compare=False)
+
+    def reduced_alignment(self) -> Alignment | None:
+        """The sequences that were used, in their order. None in a batch, which keeps no alignments."""
+        if self.alignment is None or self.taxa_used == self.taxa:
+            return self.alignment
+        left_out = {*self.all_gaps, *(name for names in self.duplicates.values() for name in names)}
+        return self.alignment.take_taxa(
+            [i for i, name in enumerate(self.alignment.names) if name not in left_out]
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "alignment"}
+
+    @classmethod
+    def from_dict(cls, record: dict[str, Any]) -> "DifficultyPrediction":
+        fields: dict[str, Any] = record | {"interval": tuple(record["interval"])}
+        return cls(**fields)
+
+
+def without_alignment(prediction: DifficultyPrediction) -> DifficultyPrediction:
+    return DifficultyPrediction(**prediction.to_dict())
+
+
+def category_of(difficulty: float) -> str:
+    return (
+        "easy"
+        if difficulty < EASY_BELOW
+        else "intermediate"
+        if difficulty <= DIFFICULT_ABOVE
+        else "difficult"
+    )
+
+
+def predict(
+    alignment: Alignment,
+    settings: Settings,
+    file: str | None = None,
+    threads: int = 1,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> DifficultyPrediction:
+    features = compute_features(
+        alignment, settings.keep_duplicates, settings.treelikeness, settings.seed, threads, executor, progress
+    )
+    used, model, notes = len(features.rows), settings.model, list(alignment.notes)
+    if used < FEWEST_TAXA:
+        difficulty, interval = 0.0, (0.0, 0.0)
+        meaning = (
+            f"With {counted(used, 'distinct sequence')} there is only one topology, so no search can fail."
+        )
+    else:
+        difficulty = model.predict(features.values, alignment.data_type)
+        interval = model.interval(difficulty)
+        meaning = _MEANINGS[category_of(difficulty)]
+        if used > model.most_taxa:
+            notes.append(
+                f"The model saw at most {model.most_taxa:,} taxa, so the interval may be too narrow."
+            )
+        if alignment.data_type == MIXED:
+            notes.append("Mixed data is scored as if it were DNA, so the interval may be too narrow.")
+        if used > features.distinct_sequences:
+            notes.append("Duplicates were kept. Their arbitrary order in a tree raises the score.")
+    if settings.treelikeness and "treelikeness" not in features.values:
+        notes.append("There is no treelikeness score: no four sequences all overlap.")
+    duplicates: dict[str, list[str]] = {}
+    all_gaps = []
+    for row, first in enumerate(features.representatives.tolist() if used < alignment.taxa else ()):
+        if first == ALL_GAPS:
+            all_gaps.append(alignment.names[row])
+        elif first != row and not settings.keep_duplicates:
+            duplicates.setdefault(alignment.names[first], []).append(alignment.names[row])
+    return DifficultyPrediction(
+        file=file,
+        difficulty=difficulty,
+        category=category_of(difficulty),
+        interval=interval,
+        meaning=meaning,
+        data_type=alignment.data_type,
+        taxa=alignment.taxa,
+        sites=alignment.sites,
+        taxa_used=used,
+        features=features.values,
+        duplicates=duplicates,
+        all_gaps=all_gaps,
+        notes=notes,
+        alignment=alignment,
+    )

@@ -1,0 +1,150 @@
+"""Reports on predicted difficulty and on training."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from evogauge.core.batch import Batch
+from evogauge.core.wording import counted, listed
+from evogauge.difficulty.prediction import DIFFICULT_ABOVE, EASY_BELOW, DifficultyPrediction
+from evogauge.difficulty.training import TrainingResult
+from evogauge.report.content import Chart, Content, Rows, Table
+from evogauge.report.figures import BLUE, GREEN, GREY, ORANGE, VERMILION
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_BANDS = {
+    "easy": (0, EASY_BELOW, GREEN),
+    "intermediate": (EASY_BELOW, DIFFICULT_ABOVE, ORANGE),
+    "difficult": (DIFFICULT_ABOVE, 1, VERMILION),
+}
+_METHOD = (
+    "Difficulty runs from 0 to 1 and says how much 100 maximum-likelihood searches would disagree. It was "
+    "predicted with evogauge from 24 stepwise-addition parsimony trees: their mean Robinson-Foulds distance, "
+    "and the branches that a nearest-neighbour interchange would hardly lengthen. The 90% interval comes "
+    "from the model's errors in cross-validation by study."
+)
+_REFERENCES = (
+    "Haag J, Höhler D, Bettisworth B, Stamatakis A (2022). From easy to hopeless: predicting the difficulty "
+    "of phylogenetic analyses. Molecular Biology and Evolution 39(12). doi:10.1093/molbev/msac254",
+)
+
+
+def describe_prediction(result: DifficultyPrediction) -> Content:
+    low, high = result.interval
+    answer = [
+        f"Difficulty {result.difficulty:.2f}: {result.category} (90% interval {low:.2f} to {high:.2f})",
+        result.meaning,
+        f"{result.file or 'The alignment'}: {result.data_type}, {counted(result.taxa, 'taxon', 'taxa')}, "
+        f"{counted(result.sites, 'site')}.",
+    ]
+    if repeats := [name for names in result.duplicates.values() for name in names]:
+        answer.append(f"Left out as duplicates of other sequences ({len(repeats):,}): {listed(repeats)}.")
+    if result.all_gaps:
+        answer.append(f"Left out as all gaps ({len(result.all_gaps):,}): {listed(result.all_gaps)}.")
+    chart = Chart("The predicted difficulty and its 90% interval.", partial(_draw_gauge, result), (7.0, 0.9))
+    return replace(
+        describe_batch(Batch([result])), answer=answer + result.notes, charts={"difficulty": chart}
+    )
+
+
+def describe_batch(batch: Batch[DifficultyPrediction]) -> Content:
+    results = batch.successes
+    counts = Counter(result.category for result in results)
+    answer = [f"{counted(len(results), 'alignment')}: {', '.join(f'{counts[b]:,} {b}' for b in _BANDS)}."]
+    if reduced := sum(result.taxa_used < result.taxa for result in results):
+        answer.append(
+            f"Duplicate or all-gap sequences were left out of {reduced:,}; --json and --out name them."
+        )
+    if noted := sum(bool(result.notes) for result in results):
+        answer.append(f"There are notes on {noted:,}; --json and --out give them.")
+    if batch.failures:
+        answer.append(f"Failed ({len(batch.failures):,}): {listed([str(f.file) for f in batch.failures])}.")
+    if batch.skipped:
+        answer.append(f"Skipped as not alignments ({len(batch.skipped):,}): {listed(batch.skipped, 3)}.")
+    return Content(
+        "Predicted difficulty",
+        answer,
+        _METHOD,
+        _REFERENCES,
+        {"difficulty": Chart("The predicted difficulties.", partial(_draw_histogram, results))},
+        {
+            "difficulty": Table("Scores and features", batch.rows),
+            "duplicates": Table(
+                "Sequences left out",
+                partial(_left_out, results),
+                ("file", "left_out", "reason", "represented_by"),
+            ),
+        },
+    )
+
+
+def _left_out(results: list[DifficultyPrediction]) -> Rows:
+    rows: list[dict[str, Any]] = []
+    for result in results:
+        for kept, names in result.duplicates.items():
+            rows += [
+                {"file": result.file, "left_out": n, "reason": "duplicate", "represented_by": kept}
+                for n in names
+            ]
+        rows += [{"file": result.file, "left_out": name, "reason": "all gaps"} for name in result.all_gaps]
+    return rows
+
+
+def _draw_bands(axes: "Axes") -> None:
+    for name, (low, high, colour) in _BANDS.items():
+        axes.axvspan(low, high, color=colour, alpha=0.15, linewidth=0)
+        axes.text(
+            (low + high) / 2, 1.02, name, ha="center", va="bottom", transform=axes.get_xaxis_transform()
+        )
+    axes.set(xlim=(0, 1), xlabel="Difficulty")
+
+
+def _draw_gauge(result: DifficultyPrediction, axes: "Axes") -> None:
+    _draw_bands(axes)
+    axes.plot(result.interval, [0, 0], color=BLUE, linewidth=3, solid_capstyle="butt")
+    axes.plot([result.difficulty], [0], "o", color=BLUE, markersize=11, clip_on=False)
+    axes.set_yticks([])
+    axes.spines["left"].set_visible(False)
+
+
+def _draw_histogram(results: list[DifficultyPrediction], axes: "Axes") -> None:
+    _draw_bands(axes)
+    axes.hist([r.difficulty for r in results], np.linspace(0, 1, 21).tolist(), color=BLUE, edgecolor="white")
+    axes.locator_params(axis="y", integer=True)
+    axes.set_ylabel("Alignments")
+
+
+def describe_training(result: TrainingResult) -> Content:
+    errors = result.model.training
+    by_type = ", ".join(f"{kind} {error:.3f}" for kind, error in errors["mae_by_type"].items())
+    answer = [
+        f"Mean absolute error {errors['mae']:.3f} in cross-validation by study ({by_type}).",
+        f"Trained on {errors['labels']:,} labels from {errors['studies']:,} studies. The bias is "
+        f"{errors['bias']:+.3f}, and the 90% intervals covered {errors['coverage']:.0%} of the labels.",
+    ]
+    chart = Chart(
+        "Cross-validated predictions against the labels.", partial(_draw_fit, result.rows), (4.5, 4.5)
+    )
+    return Content(
+        "Difficulty model",
+        answer + result.notes,
+        _METHOD,
+        _REFERENCES,
+        {"cross_validation": chart},
+        {"cross_validation": Table("Cross-validation", lambda: result.rows)},
+    )
+
+
+def _draw_fit(rows: Rows, axes: "Axes") -> None:
+    axes.plot([0, 1], [0, 1], color=GREY, linewidth=1)
+    kinds = sorted({row["data_type"] for row in rows})
+    for kind, colour, marker in zip(kinds, (BLUE, ORANGE, GREEN, VERMILION), "os^D", strict=False):
+        points = np.array([(row["label"], row["predicted"]) for row in rows if row["data_type"] == kind])
+        axes.plot(*points.T, marker, color=colour, markersize=4, alpha=0.7, label=kind)
+    axes.set(xlabel="Measured difficulty", ylabel="Predicted difficulty", aspect="equal")
+    axes.legend()

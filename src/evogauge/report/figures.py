@@ -1,0 +1,70 @@
+"""The shared style of figures, and drawing them as SVG."""
+
+import io
+import warnings
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from evogauge.data.tree import Tree
+from evogauge.report.content import Chart
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# From the colour-blind-safe palette of Okabe and Ito.
+BLUE, ORANGE, GREEN, VERMILION, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#666666"
+MOST_TIPS_DRAWN = 300
+
+_STYLE: Any = {
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "font.size": 10,
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "evogauge",
+    "text.parse_math": False,
+}
+
+
+def svg(chart: Chart) -> bytes:
+    from matplotlib import style
+    from matplotlib.figure import Figure
+
+    buffer = io.BytesIO()
+    with style.context(["default", _STYLE]), warnings.catch_warnings():
+        # Text stays text in the SVG, so the viewer's fonts supply what Matplotlib's lack.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = Figure(figsize=chart.size)
+        chart.draw(figure.add_subplot())
+        figure.savefig(buffer, format="svg", bbox_inches="tight", metadata={"Date": None})
+    return buffer.getvalue()
+
+
+def tree_charts(tree: Tree, caption: str) -> dict[str, Chart]:
+    """A cladogram, unless the tree has too many tips to read."""
+    if tree.taxa > MOST_TIPS_DRAWN:
+        return {}
+    return {"tree": Chart(caption, lambda axes: _draw_cladogram(axes, tree), (6.0, 0.5 + 0.22 * tree.taxa))}
+
+
+def _draw_cladogram(axes: "Axes", tree: Tree) -> None:
+    parents = tree.parents
+    x = np.zeros(len(parents))
+    top, bottom = np.full(len(parents), np.inf), np.full(len(parents), -np.inf)
+    top[tree.tips] = bottom[tree.tips] = np.arange(tree.taxa)
+    for node in range(len(parents) - 1, 0, -1):
+        parent, y = parents[node], (top[node] + bottom[node]) / 2
+        x[parent] = min(x[parent], x[node] - 1)
+        top[parent], bottom[parent] = min(top[parent], y), max(bottom[parent], y)
+    middle = (top + bottom) / 2
+    axes.hlines(middle[1:], x[parents[1:]], x[1:], color=GREY, linewidth=1)
+    axes.vlines(x, top, bottom, color=GREY, linewidth=1)
+    for node, label in enumerate(tree.labels):
+        text = "".join(symbol if symbol.isprintable() else " " for symbol in label)
+        if x[node] == 0:
+            axes.text(0, middle[node], f" {text}", va="center", fontsize=9)
+        elif label:
+            axes.text(x[node], middle[node], f"{text} ", ha="right", va="bottom", fontsize=7, color=BLUE)
+    axes.set_ylim(tree.taxa - 0.5, -0.5)
+    axes.set_axis_off()
