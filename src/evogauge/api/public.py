@@ -1,6 +1,8 @@
 """The names under `evogauge`."""
 
 from evogauge.api.difficulty import predict_difficulty
+from evogauge.api.likelihood import assess_trees, evaluate_tree, search_tree
+from evogauge.api.measuring import measure_difficulty
 from evogauge.api.training import train_difficulty
 from evogauge.api.trees import compare_trees, consensus_tree, parsimony_tree
 from evogauge.core.batch import Batch, Failure
@@ -8,6 +10,7 @@ from evogauge.core.errors import EvogaugeError, InputError, LimitError, OutputEr
 from evogauge.data.alignment import Alignment
 from evogauge.data.partition import Partition
 from evogauge.data.tree import Tree
+from evogauge.difficulty.measurement import MeasuredDifficulty
 from evogauge.difficulty.model import DifficultyModel
 from evogauge.difficulty.model_file import read_model, write_model
 from evogauge.difficulty.prediction import DifficultyPrediction
@@ -16,6 +19,8 @@ from evogauge.formats.newick import newick_text
 from evogauge.formats.reading import read_alignment, read_partitions, read_tree, read_trees
 from evogauge.formats.sources import as_alignment, as_trees
 from evogauge.formats.writing import write_alignment, write_trees
+from evogauge.phylo.models.model import Model
+from evogauge.phylo.models.parsing import parse_model
 
 __all__ = [
     "Alignment",
@@ -26,16 +31,22 @@ __all__ = [
     "Failure",
     "InputError",
     "LimitError",
+    "MeasuredDifficulty",
+    "Model",
     "OutputError",
     "Partition",
     "Tree",
     "as_alignment",
     "as_trees",
+    "assess_trees",
     "compare_trees",
     "consensus_tree",
     "convert_file",
+    "evaluate_tree",
     "inspect_file",
+    "measure_difficulty",
     "newick_text",
+    "parse_model",
     "parsimony_tree",
     "predict_difficulty",
     "read_alignment",
@@ -43,6 +54,7 @@ __all__ = [
     "read_partitions",
     "read_tree",
     "read_trees",
+    "search_tree",
     "train_difficulty",
     "write_alignment",
     "write_model",

@@ -1,13 +1,14 @@
-"""`difficulty predict` and `difficulty train`."""
+"""`difficulty predict`, `difficulty measure` and `difficulty train`."""
 
 from pathlib import Path
 from typing import Any
 
 import click
 
+from evogauge.cli.likelihood import model_option
 from evogauge.cli.options import Run, alignment_options, analysis_options
 from evogauge.cli.terminal import progress, say, show
-from evogauge.core.output import json_text, refuse_overwrite
+from evogauge.core.output import json_text
 
 
 @click.group()
@@ -34,6 +35,25 @@ def predict(run: Run, alignments: tuple[str, ...], **settings: Any) -> int:
 
 
 @difficulty.command()
+@click.argument("alignments", metavar="ALIGNMENT...", nargs=-1, required=True)
+@click.option(
+    "--searches", type=click.IntRange(4), default=100, show_default=True, help="Fewer give an estimate."
+)
+@click.option("--trees", metavar="FILE", help="Take the trees of another program's searches; run none.")
+@model_option
+@alignment_options
+@analysis_options
+def measure(run: Run, alignments: tuple[str, ...], **settings: Any) -> int:
+    """Measure difficulty with maximum-likelihood searches.
+
+    With --out the run can resume, and the trees and their tests are kept.
+    """
+    from evogauge.cli.measuring import measure_inputs
+
+    return measure_inputs(run, alignments, settings)
+
+
+@difficulty.command()
 @click.argument("labels")
 @click.argument("alignments")
 @click.option("--output", type=click.Path(path_type=Path), help="Write the model to this file.")
@@ -47,8 +67,7 @@ def train(run: Run, labels: str, alignments: str, output: Path | None) -> None:
     from evogauge.difficulty.model_file import model_bytes, write_model
     from evogauge.report.describing import describe
 
-    if output:
-        refuse_overwrite(output, run.force)
+    run.check_output(output)
     notes: list[str] = []
     pairs = labelled_files(labels, alignments, notes)
     names = ["model.json", "cross_validation.tsv", "cross_validation.svg"]

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from evogauge.core.output import refuse_overwrite
+
 if TYPE_CHECKING:
     from evogauge.core.result_folder import ResultFolder
 
@@ -15,6 +17,9 @@ Command = Callable[..., Any]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object per result.")
 force_option = click.option("--force", is_flag=True, help="Replace results that are already there.")
+output_option = click.option(
+    "--output", type=click.Path(path_type=Path), help="Also write the tree to this file, as Newick or NEXUS."
+)
 
 
 def alignment_options(command: Command) -> Command:
@@ -36,6 +41,10 @@ class Run:
     force: bool
     seed: int
     threads: int
+
+    def check_output(self, output: Path | None) -> None:
+        if output:
+            refuse_overwrite(output, self.force)
 
     def open_folder(
         self, settings: Mapping[str, Any], inputs: Iterable[str | None], names: Iterable[str]

@@ -6,26 +6,18 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from evogauge.cli.options import Run, alignment_options, analysis_options
+from evogauge.cli.likelihood import evaluate, search, test
+from evogauge.cli.options import Run, alignment_options, analysis_options, output_option
 from evogauge.cli.terminal import progress, say, show
-from evogauge.core.output import json_text, refuse_overwrite
+from evogauge.core.output import json_text
 
 if TYPE_CHECKING:
     from evogauge.data.tree import Tree
 
-output_option = click.option(
-    "--output", type=click.Path(path_type=Path), help="Also write the tree to this file, as Newick or NEXUS."
-)
 
-
-@click.group()
+@click.group(commands=[evaluate, search, test])
 def tree() -> None:
-    """Build, compare and summarise trees."""
-
-
-def _check_output(run: Run, output: Path | None) -> None:
-    if output:
-        refuse_overwrite(output, run.force)
+    """Build, evaluate, compare and summarise trees."""
 
 
 def _give_tree(run: Run, result: Any, record: dict[str, Any], output: Path | None) -> None:
@@ -71,7 +63,7 @@ def parsimony(run: Run, alignment: str, output: Path | None, **settings: Any) ->
     from evogauge.api.trees import parsimony_tree
     from evogauge.formats.newick import newick_text, write_newick
 
-    _check_output(run, output)
+    run.check_output(output)
     names = ["best_tree.nwk", "trees.nwk", "scores.tsv", "site_changes.tsv", "site_changes.svg", "tree.svg"]
     folder = run.open_folder(settings, [alignment, settings["trees"], settings["partitions"]], names)
     with progress("Trees") as update:
@@ -129,7 +121,7 @@ def consensus(run: Run, files: tuple[str, ...], output: Path | None, **settings:
     from evogauge.api.trees import consensus_tree
     from evogauge.formats.newick import newick_text, write_newick
 
-    _check_output(run, output)
+    run.check_output(output)
     folder = run.open_folder(settings, files, ["consensus.nwk", "tree.svg"])
     result = consensus_tree(_read_all(files), **settings)
     record = {"tree": newick_text(result.tree), "method": result.method, "trees": result.trees}

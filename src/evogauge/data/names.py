@@ -1,7 +1,7 @@
 """Checking and matching the names of taxa."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from evogauge.core.errors import InputError
 from evogauge.core.wording import listed, nearest_hint, quoted
@@ -28,8 +28,8 @@ def check_names(names: Sequence[str], noun: str, lines: Sequence[int] | None = N
         )
 
 
-def match_names(names: Sequence[str], known: Sequence[str], here: str, there: str) -> list[int]:
-    """The index in `known` of each name; both must hold the same taxa.
+def locate_names(names: Sequence[str], known: Sequence[str], here: str, there: str) -> list[int]:
+    """The index in `known` of each name.
 
     Newick and NEXUS write a space as an underscore, so the two match where no exact name does.
     `here` and `there` say in messages where `names` and `known` come from.
@@ -38,16 +38,19 @@ def match_names(names: Sequence[str], known: Sequence[str], here: str, there: st
     index.update({name: i for i, name in enumerate(known)})
     found = [index.get(name, index.get(name.replace("_", " "), -1)) for name in names]
     matched = set(found)
-    unmatched = [name for i, name in enumerate(known) if i not in matched]
     if -1 in matched:
         strangers = [name for name, i in zip(names, found, strict=True) if i < 0]
+        unmatched = [name for i, name in enumerate(known) if i not in matched]
         raise InputError(
             f"{listed(strangers)} in {here} matches no name in {there}."
             f"{nearest_hint(strangers[0], unmatched)} Use the same names in both."
         )
-    if unmatched:
-        raise InputError(f"{listed(unmatched)} in {there} is not in {here}. Use the same taxa in both.")
     if len(matched) < len(found):
         twice = next(known[i] for i, count in Counter(found).items() if count > 1)
         raise InputError(f"Two names in {here} match {quoted(twice)} in {there}. Rename one.")
     return found
+
+
+def require_all_present(found: Collection[int], known: Sequence[str], here: str, there: str) -> None:
+    if absent := [name for i, name in enumerate(known) if i not in found]:
+        raise InputError(f"{listed(absent)} in {there} is not in {here}. Use the same taxa in both.")

@@ -57,3 +57,15 @@ def runs_of(values: Array) -> list[range]:
     """The stretches over which `values` stays the same."""
     starts = [0, *(np.flatnonzero(values[1:] != values[:-1]) + 1).tolist()]
     return [range(start, stop) for start, stop in zip(starts, [*starts[1:], len(values)], strict=True)]
+
+
+def ranges_of(sites: Array) -> list[range]:
+    """Ascending sites as few ranges, each with one step."""
+    ranges: list[range] = []
+    for site in sites.tolist():
+        last = ranges[-1] if ranges else range(0)
+        if len(last) == 1 or (last and site == last[-1] + last.step):
+            ranges[-1] = range(last.start, site + 1, site - last[-1])
+        else:
+            ranges.append(range(site, site + 1))
+    return ranges

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from evogauge.core.errors import InputError
 from evogauge.data.names import check_names
+from evogauge.difficulty.label import Terms
 from evogauge.formats.table import TableRow, read_table
 from evogauge.formats.text import FilePath, reading
 
 _TERM_COLUMNS = ("rf_all", "rf_plausible", "unique_all", "unique_plausible", "n_plausible")
 _ALIASES = (("file", "id"), ("name", "id"), ("alignment", "id"), ("label", "difficulty"), ("group", "study"))
 _TREEBASE_ID = re.compile(r"(\d+)_\d+")
-_USUAL_SEARCHES = 100
 # Tables round their numbers.
 _TOLERANCE = 0.006
 
@@ -45,19 +45,12 @@ def _label(row: TableRow, has_terms: bool) -> Label:
 
 
 def _terms(row: TableRow, difficulty: float) -> dict[str, float]:
-    searches = max(row.number("searches"), 1) if row.cells.get("searches") else _USUAL_SEARCHES
-    plausible = max(row.number("n_plausible"), 1)
-    terms = {
-        "rf_all": row.number("rf_all"),
-        "rf_plausible": row.number("rf_plausible"),
-        "unique_all": row.number("unique_all") / searches,
-        "unique_plausible": row.number("unique_plausible") / plausible,
-        "implausible": 1 - plausible / searches,
-    }
+    values = {column: row.number(column) for column in _TERM_COLUMNS}
+    terms = Terms(**values | {"n_plausible": max(values["n_plausible"], 1)}).shares()
     if abs(sum(terms.values()) / 5 - difficulty) > _TOLERANCE or not all(0 <= t <= 1 for t in terms.values()):
         raise InputError(
-            f"The five terms do not give the difficulty {difficulty:g} for {searches:g} searches. Correct "
-            "them, add a column 'searches', or remove the terms' columns.",
+            f"The five terms do not give the difficulty {difficulty:g}. Give the counts out of 100 searches, "
+            "or remove the terms' columns.",
             row.line,
         )
     return terms

@@ -28,7 +28,7 @@ class Curve:
     weights: tuple[float, ...]
 
     def at(self, inputs: list[float]) -> float:
-        score = self.intercept + sum(
+        score = self.intercept + math.fsum(
             weight * value for weight, value in zip(self.weights, inputs, strict=True)
         )
         return self.ceiling * (1 + math.tanh(score / 2)) / 2
@@ -54,7 +54,7 @@ class DifficultyModel:
             min(max(INPUTS[name](features, data_type), low), high)
             for name, (low, high) in zip(self.inputs, self.ranges, strict=True)
         ]
-        return sum(curve.at(inputs) for curve in self.curves.values()) / len(self.curves)
+        return math.fsum(curve.at(inputs) for curve in self.curves.values()) / len(self.curves)
 
     def interval(self, difficulty: float) -> tuple[float, float]:
         low, high = (difficulty + quantile * error_scale(difficulty) for quantile in self.error_quantiles)

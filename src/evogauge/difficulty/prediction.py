@@ -9,9 +9,9 @@ from evogauge.core.executors import Progress
 from evogauge.core.wording import counted
 from evogauge.data.alignment import Alignment
 from evogauge.data.alphabet import MIXED
-from evogauge.data.encoding import ALL_GAPS
 from evogauge.difficulty.features import FEWEST_TAXA, compute_features
 from evogauge.difficulty.model import DifficultyModel
+from evogauge.difficulty.reduction import left_out
 
 EASY_BELOW, DIFFICULT_ABOVE = 0.3, 0.7
 
@@ -58,9 +58,9 @@ class DifficultyPrediction(Displayable):
         """The sequences that were used, in their order. None in a batch, which keeps no alignments."""
         if self.alignment is None or self.taxa_used == self.taxa:
             return self.alignment
-        left_out = {*self.all_gaps, *(name for names in self.duplicates.values() for name in names)}
+        dropped = {*self.all_gaps, *(name for names in self.duplicates.values() for name in names)}
         return self.alignment.take_taxa(
-            [i for i, name in enumerate(self.alignment.names) if name not in left_out]
+            [i for i, name in enumerate(self.alignment.names) if name not in dropped]
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -117,13 +117,9 @@ def predict(
             notes.append("Duplicates were kept. Their arbitrary order in a tree raises the score.")
     if settings.treelikeness and "treelikeness" not in features.values:
         notes.append("There is no treelikeness score: no four sequences all overlap.")
-    duplicates: dict[str, list[str]] = {}
-    all_gaps = []
-    for row, first in enumerate(features.representatives.tolist() if used < alignment.taxa else ()):
-        if first == ALL_GAPS:
-            all_gaps.append(alignment.names[row])
-        elif first != row and not settings.keep_duplicates:
-            duplicates.setdefault(alignment.names[first], []).append(alignment.names[row])
+    duplicates, all_gaps = (
+        left_out(alignment.names, features.representatives) if used < alignment.taxa else ({}, [])
+    )
     return DifficultyPrediction(
         file=file,
         difficulty=difficulty,
@@ -135,7 +131,7 @@ def predict(
         sites=alignment.sites,
         taxa_used=used,
         features=features.values,
-        duplicates=duplicates,
+        duplicates={} if settings.keep_duplicates else duplicates,
         all_gaps=all_gaps,
         notes=notes,
         alignment=alignment,

@@ -7,7 +7,7 @@ import numpy as np
 
 from evogauge.core.arrays import Array
 from evogauge.core.errors import InputError
-from evogauge.data.names import match_names
+from evogauge.data.names import locate_names, require_all_present
 from evogauge.data.tree import Tree
 
 
@@ -34,7 +34,8 @@ class Forest:
         for index, tree in enumerate(trees):
             taxa = [exact.get(name, -1) for name in tree.names]
             if len(taxa) != len(names) or -1 in taxa:
-                taxa = match_names(tree.names, names, f"tree {index + 1}", source)
+                taxa = locate_names(tree.names, names, f"tree {index + 1}", source)
+                require_all_present(set(taxa), names, f"tree {index + 1}", source)
             taxon_of[starts[index] + tree.tips] = taxa
         return cls(
             len(names), starts, np.concatenate([tree.parents for tree in trees], dtype=np.int32), taxon_of

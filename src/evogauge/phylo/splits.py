@@ -37,6 +37,18 @@ class Splits:
     def largest_rf(self) -> int:
         return 2 * max(self.forest.taxa - 3, 0)
 
+    def among(self, chosen: Array) -> "Splits":
+        """The splits of the trees where `chosen` is true."""
+        sizes = np.diff(self.forest.starts)
+        nodes = np.repeat(chosen, sizes)
+        forest = Forest(
+            self.forest.taxa,
+            np.cumsum([0, *sizes[chosen]]),
+            self.forest.parents[nodes],
+            self.forest.taxon_of[nodes],
+        )
+        return find_splits(forest, self.first_node[nodes] >= 0)
+
     def mean_rf(self) -> float:
         """Over all pairs of trees. A split in c of T trees tells c (T - c) pairs apart."""
         trees = len(self.forest)
@@ -62,8 +74,11 @@ def split_hashes(forest: Forest) -> Array:
     return hashes
 
 
-def find_splits(forest: Forest) -> Splits:
+def find_splits(forest: Forest, kept: Array | None = None) -> Splits:
+    """With `kept`, the branches above the other nodes are collapsed."""
     hashes = split_hashes(forest)
+    if kept is not None:
+        hashes *= kept
     first_node = first_equal(hashes)
     counts, last_tree = np.zeros((2, len(hashes)), np.int64)
     tree_hashes = np.zeros(len(forest), np.int64)

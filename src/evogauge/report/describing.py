@@ -3,20 +3,33 @@
 from importlib import import_module
 from typing import Any
 
+from evogauge.core.batch import Batch
 from evogauge.report.content import Content
 
 # By name, so that describing one result loads no other analysis.
 _DESCRIBERS = {
     "DifficultyPrediction": ("difficulty", "describe_prediction"),
-    "Batch": ("difficulty", "describe_batch"),
+    "MeasuredDifficulty": ("measurement", "describe_measurement"),
+    "TreeLikelihood": ("likelihood", "describe_likelihood"),
+    "TreeSearch": ("likelihood", "describe_search"),
+    "TreeTests": ("likelihood", "describe_tests"),
     "TrainingResult": ("difficulty", "describe_training"),
     "ParsimonyResult": ("trees", "describe_parsimony"),
     "TreeComparison": ("trees", "describe_comparison"),
     "Consensus": ("trees", "describe_consensus"),
 }
+_BATCH_DESCRIBERS = {
+    "DifficultyPrediction": ("difficulty", "describe_batch"),
+    "MeasuredDifficulty": ("measurement", "describe_measurements"),
+}
 
 
 def describe(result: Any) -> Content:
-    module, function = _DESCRIBERS[type(result).__name__]
+    if isinstance(result, Batch):
+        module, function = _BATCH_DESCRIBERS[
+            next((type(r).__name__ for r in result.successes), "DifficultyPrediction")
+        ]
+    else:
+        module, function = _DESCRIBERS[type(result).__name__]
     content: Content = getattr(import_module(f"evogauge.report.{module}"), function)(result)
     return content

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -16,6 +16,10 @@ from evogauge.report.figures import BLUE, GREEN, GREY, ORANGE, VERMILION
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from evogauge.difficulty.measurement import MeasuredDifficulty
+
+Scored: TypeAlias = "DifficultyPrediction | MeasuredDifficulty"
 
 _BANDS = {
     "easy": (0, EASY_BELOW, GREEN),
@@ -34,25 +38,32 @@ _REFERENCES = (
 )
 
 
+def describe_alignment(result: Scored) -> list[str]:
+    lines = [
+        f"{result.file or 'The alignment'}: {result.data_type}, {counted(result.taxa, 'taxon', 'taxa')}, "
+        f"{counted(result.sites, 'site')}."
+    ]
+    if repeats := [name for names in result.duplicates.values() for name in names]:
+        lines.append(f"Left out as duplicates of other sequences ({len(repeats):,}): {listed(repeats)}.")
+    if result.all_gaps:
+        lines.append(f"Left out as all gaps ({len(result.all_gaps):,}): {listed(result.all_gaps)}.")
+    return lines + result.notes
+
+
 def describe_prediction(result: DifficultyPrediction) -> Content:
     low, high = result.interval
     answer = [
         f"Difficulty {result.difficulty:.2f}: {result.category} (90% interval {low:.2f} to {high:.2f})",
         result.meaning,
-        f"{result.file or 'The alignment'}: {result.data_type}, {counted(result.taxa, 'taxon', 'taxa')}, "
-        f"{counted(result.sites, 'site')}.",
+        *describe_alignment(result),
     ]
-    if repeats := [name for names in result.duplicates.values() for name in names]:
-        answer.append(f"Left out as duplicates of other sequences ({len(repeats):,}): {listed(repeats)}.")
-    if result.all_gaps:
-        answer.append(f"Left out as all gaps ({len(result.all_gaps):,}): {listed(result.all_gaps)}.")
+    if "treelikeness" in result.features:
+        answer.append(f"Delta treelikeness {result.features['treelikeness']:.3f} (0 fits a tree exactly).")
     chart = Chart("The predicted difficulty and its 90% interval.", partial(_draw_gauge, result), (7.0, 0.9))
-    return replace(
-        describe_batch(Batch([result])), answer=answer + result.notes, charts={"difficulty": chart}
-    )
+    return replace(describe_batch(Batch([result])), answer=answer, charts={"difficulty": chart})
 
 
-def describe_batch(batch: Batch[DifficultyPrediction]) -> Content:
+def describe_batch(batch: Batch[Any]) -> Content:
     results = batch.successes
     counts = Counter(result.category for result in results)
     answer = [f"{counted(len(results), 'alignment')}: {', '.join(f'{counts[b]:,} {b}' for b in _BANDS)}."]
@@ -71,7 +82,7 @@ def describe_batch(batch: Batch[DifficultyPrediction]) -> Content:
         answer,
         _METHOD,
         _REFERENCES,
-        {"difficulty": Chart("The predicted difficulties.", partial(_draw_histogram, results))},
+        {"difficulty": Chart("The difficulties.", partial(_draw_histogram, results))},
         {
             "difficulty": Table("Scores and features", batch.rows),
             "duplicates": Table(
@@ -83,7 +94,7 @@ def describe_batch(batch: Batch[DifficultyPrediction]) -> Content:
     )
 
 
-def _left_out(results: list[DifficultyPrediction]) -> Rows:
+def _left_out(results: list[Scored]) -> Rows:
     rows: list[dict[str, Any]] = []
     for result in results:
         for kept, names in result.duplicates.items():
@@ -112,7 +123,7 @@ def _draw_gauge(result: DifficultyPrediction, axes: "Axes") -> None:
     axes.spines["left"].set_visible(False)
 
 
-def _draw_histogram(results: list[DifficultyPrediction], axes: "Axes") -> None:
+def _draw_histogram(results: list[Scored], axes: "Axes") -> None:
     _draw_bands(axes)
     axes.hist([r.difficulty for r in results], np.linspace(0, 1, 21).tolist(), color=BLUE, edgecolor="white")
     axes.locator_params(axis="y", integer=True)

@@ -42,14 +42,15 @@ def stepwise_trees(
     threads: int = 1,
     executor: Executor | None = None,
     progress: Progress | None = None,
+    task: int = 0,
 ) -> ParsimonyTrees:
-    """`count` trees on three or more taxa. Each depends only on the seed and its own number."""
+    """`count` trees on three or more taxa. Each depends only on the seed, the task and its own number."""
     taxa = packed.taxa
     each = _sets_per_block(taxa, spr) * packed.plane_count * VECTOR_BYTES
     require_memory(each + packed.planes.nbytes + 40 * count * taxa, "Parsimony")
     orders = np.empty((count, taxa), np.int32)
     orders[:] = np.arange(taxa)
-    generator(seed, "addition order").permuted(orders, axis=1, out=orders)
+    generator(seed, "addition order", task).permuted(orders, axis=1, out=orders)
     work = count * taxa * (taxa + 100) * packed.plane_count * (20 if spr else 1)
     threads = max(1, min(threads, _MEMORY_FOR_SETS // each, work // _WORK_WORTH_A_THREAD))
     # Long work goes in short tasks: they balance, show progress and stop soon after an interrupt.

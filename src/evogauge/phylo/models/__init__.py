@@ -1,0 +1,1 @@
+"""Substitution models, for likelihood and simulation alike."""

@@ -1,0 +1,120 @@
+"""Measures the difficulty of real alignments, and adds each label to a table as it comes.
+
+The order is fixed, and every prefix of it is spread over data types, sizes and studies. Stop the script at
+any time; run again, it goes on with the alignments that the table lacks.
+"""
+
+import argparse
+import csv
+import time
+import zlib
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import evogauge as eg
+from evogauge.core.executors import thread_count
+from evogauge.core.output import tsv_line
+from evogauge.phylo.likelihood.patterns import DEFAULT_MODELS
+
+COLUMNS = (
+    "id", "study", "data_type", "taxa_used", "sites", "searches", "seed", "model", "version", "difficulty",
+    "difficulty_collapsed", "rf_all", "unique_all", "rf_plausible", "unique_plausible", "n_plausible",
+    "best_lnl", "seconds",
+)  # fmt: skip
+# The labels wanted from each stratum. It sets their shares at every stage.
+WANTED = {
+    "small": 550,
+    "medium": 700,
+    "large": 190,
+    "many taxa": 45,
+    "long": 25,
+    "protein": 270,
+    "morphology": 270,
+}
+SEED = 0
+SEARCHES, SEARCHES_ON_MANY_TAXA, MANY_TAXA = 100, 20, 150
+
+
+class Candidate(NamedTuple):
+    id: str
+    study: str
+    stratum: str
+    file: Path
+
+
+def read_table(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8") as stream:
+        return list(csv.DictReader(stream, delimiter="\t"))
+
+
+def stratum_of(result: eg.DifficultyPrediction) -> str:
+    if result.taxa_used > MANY_TAXA:
+        return "many taxa"
+    if result.data_type != "dna":
+        return "protein" if result.data_type == "protein" else "morphology"
+    if result.sites > 10_000:
+        return "long"
+    return "large" if result.taxa_used > 60 else "medium" if result.taxa_used > 25 else "small"
+
+
+def study_of(name: str) -> str:
+    return name if name.startswith("m_") else name.partition("_")[0]
+
+
+def ordered_candidates(folder: Path, held_out: set[str]) -> list[Candidate]:
+    """Within a stratum, every study gives one alignment before any gives a second."""
+    files = [*folder.glob("treebase/*.fasta"), *folder.glob("morphology/*.nex")]
+    files = sorted(
+        (f for f in files if study_of(f.stem) not in held_out), key=lambda f: zlib.crc32(f.stem.encode())
+    )
+    turns: Counter[tuple[str, str]] = Counter()
+    by_turn = []
+    for file, result in zip(files, eg.predict_difficulty(files), strict=True):
+        if not isinstance(result, eg.Failure) and result.taxa_used >= 4:
+            candidate = Candidate(file.stem, study_of(file.stem), stratum_of(result), file)
+            turns[candidate.stratum, candidate.study] += 1
+            by_turn.append((turns[candidate.stratum, candidate.study], candidate))
+    places: Counter[str] = Counter()
+    by_share = []
+    for _, candidate in sorted(by_turn, key=lambda pair: pair[0]):
+        places[candidate.stratum] += 1
+        by_share.append((places[candidate.stratum] / WANTED[candidate.stratum], candidate))
+    return [candidate for share, candidate in sorted(by_share, key=lambda pair: pair[0]) if share <= 1]
+
+
+def label(candidate: Candidate) -> dict[str, Any]:
+    start = time.process_time()
+    searches = SEARCHES_ON_MANY_TAXA if candidate.stratum == "many taxa" else SEARCHES
+    row = eg.measure_difficulty(candidate.file, searches, seed=SEED, threads=1).to_dict()
+    row |= {"id": candidate.id, "study": candidate.study, "seed": SEED, "version": eg.__version__}
+    row["model"] = DEFAULT_MODELS[row["data_type"]]
+    row["seconds"] = round(time.process_time() - start, 1)
+    return {key: round(value, 5) if isinstance(value, float) else value for key, value in row.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("alignments", type=Path, help="a folder that holds treebase/ and morphology/")
+    parser.add_argument("--hold-out", type=Path, required=True, help="a table of ids whose studies to avoid")
+    parser.add_argument("--table", type=Path, default=Path(__file__).with_name("labels.tsv"))
+    parser.add_argument("--jobs", type=int, default=thread_count(None))
+    options = parser.parse_args()
+    if not options.table.exists():
+        options.table.write_text(tsv_line(COLUMNS) + "\n")
+    done = {row["id"] for row in read_table(options.table)}
+    held_out = {study_of(row["id"]) for row in read_table(options.hold_out)}
+    waiting = [each for each in ordered_candidates(options.alignments, held_out) if each.id not in done]
+    print(f"{len(done):,} labels are done, and {len(waiting):,} to come.", flush=True)
+    pool = ProcessPoolExecutor(options.jobs)
+    try:
+        for future in as_completed([pool.submit(label, candidate) for candidate in waiting]):
+            with options.table.open("a", encoding="utf-8") as stream:
+                stream.write(tsv_line(map(future.result().get, COLUMNS)) + "\n")
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+if __name__ == "__main__":
+    main()
