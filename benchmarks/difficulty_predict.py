@@ -46,7 +46,7 @@ def in_process(files: dict[str, Path], python: Path, raxml: Path) -> None:
 def whole_command(file: Path, python: Path, raxml: Path) -> None:
     peer_command = [python.with_name("pythia"), "-m", file, "-r", raxml, "-t", 1, "--nofiles"]
     command = [EVOGAUGE, "difficulty", "predict", file, "--threads", 1]
-    peer, ours = (median_seconds(partial(run, each), 7) for each in (peer_command, command))
+    peer, ours = (statistics.median(run(each)[0] for _ in range(7)) for each in (peer_command, command))
     print(f"Whole command: PyPythia {peer:.2f} s, evogauge {ours:.2f} s, ratio {peer / ours:.1f}")
     with tempfile.TemporaryDirectory() as cache:
         print(f"First run, with compilation: {run(command, {'NUMBA_CACHE_DIR': cache})[0]:.1f} s")

@@ -12,7 +12,7 @@ from timing import EVOGAUGE, print_row, run
 import evogauge as eg
 
 # None of these is among the labels that the search was tuned on.
-SEARCHED = ("585_1", "9996_0", "10374_1", "18448_0", "11394_0", "20196_1", "17168_0", "12306_8")
+SEARCHED = ("585_1", "9996_0", "10374_1", "18448_0", "11394_0", "20196_1", "17168_0")
 LABELLED = ("585_1", "9940_0", "9996_0", "20196_1")
 MODELS = {"dna": "GTR+G", "protein": "LG+G"}
 
@@ -53,10 +53,13 @@ def one_search(files: list[Path], program: Path, folder: Path) -> None:
     ratios = []
     for file, alignment in (reduced_copy(each, folder) for each in files):
         model = MODELS[alignment.data_type]
-        peer, peer_peak, peer_lnl = raxml_ng(program, file, model, "pars{1}", 1)
-        start = time.perf_counter()
-        lnl = eg.search_tree(file, model, threads=1).lnl
-        ours = time.perf_counter() - start
+        runs = []
+        for seed in range(1, 4 if alignment.taxa < 110 else 2):
+            peer, peer_peak, peer_lnl = raxml_ng(program, file, model, "pars{1}", seed)
+            start = time.perf_counter()
+            lnl = eg.search_tree(file, model, seed=seed, threads=1).lnl
+            runs.append((peer, time.perf_counter() - start, peer_lnl, lnl))
+        peer, ours, peer_lnl, lnl = map(statistics.mean, zip(*runs, strict=True))
         command, peak = run([EVOGAUGE, "tree", "search", file, "--threads", 1])
         ratios.append(peer / ours)
         times = f"{peer:.2f}", f"{ours:.2f}", f"{peer / ours:.1f}", f"{command:.1f}"

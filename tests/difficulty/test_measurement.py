@@ -142,3 +142,8 @@ def test_commands_feed_each_other(cli, small, tmp_path, write):
         == 0
     )
     assert json.loads((tmp_path / "t/summary.json").read_text())["result"]["plausible"] == [2]
+
+
+def test_searches_on_a_long_alignment_all_agree(unpacked):
+    result = eg.measure_difficulty(unpacked("difficulty/searches") / "21594_8/alignment.fasta")
+    assert (result.sites, result.unique_all) == (201_524, 1)

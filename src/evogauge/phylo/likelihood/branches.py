@@ -41,7 +41,7 @@ from evogauge.phylo.likelihood.layout import (
 from evogauge.phylo.likelihood.pruning import (
     at,
     exponents,
-    four_rows,
+    four_products,
     orient,
     pattern_weights,
     start_of_sum,
@@ -75,16 +75,8 @@ def _tabulate(state: State, part: Part, states: int, a: Partial, b: Partial) -> 
             at_zero = multiply_add(own, factor, at_zero)
             for i in range(0, states, 4):
                 rows = advance(state.numbers, part.left + (k * states + i) * states)
-                u0, u1, u2, u3 = four_rows(rows, first, states)
-                v0, v1, v2, v3 = four_rows(rows, second, states)
-                store_four(
-                    table,
-                    k * states + i,
-                    u0 * v0 * factor,
-                    u1 * v1 * factor,
-                    u2 * v2 * factor,
-                    u3 * v3 * factor,
-                )
+                u0, u1, u2, u3 = four_products(rows, first, rows, second, states)
+                store_four(table, k * states + i, u0 * factor, u1 * factor, u2 * factor, u3 * factor)
         store(table, end - LANES, top)
         store(table, end, at_zero)
 

@@ -19,6 +19,7 @@ from evogauge.phylo.models.model import Model
 
 _QUICK = Reach(radius=10, cutoff=20.0, refined=2, window=10.0, least_gain=2e-6, tolerance=0.1)
 _THOROUGH = _QUICK._replace(refined=6, tolerance=0.01)
+_LNL_PER_TAXON = 300.0
 _NEAR = 5.0
 _CLEAR_GAIN = 0.01
 _ROUGH, _FINE, _FINAL = 10.0, 0.1, 0.01
@@ -78,6 +79,9 @@ def climb(
 
 
 def _rounds(engine: Engine, lnl: float, reach: Reach, enough: float, near_misses: int) -> None:
+    # With more sites behind each branch, a place looks worse before its lengths are optimised.
+    wider = max(1.0, -lnl / (_LNL_PER_TAXON * engine.topology.taxa))
+    reach = reach._replace(cutoff=reach.cutoff * wider, window=reach.window * wider)
     while True:
         before = lnl
         gains = engine.spr_round(lnl, reach)

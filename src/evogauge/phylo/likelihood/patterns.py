@@ -103,7 +103,7 @@ def _groups(alignment: Alignment) -> list[tuple[str, Array, Alphabet, str | None
 
 
 def _state_numbers(alphabet: Alphabet, states: int) -> list[int]:
-    """A morphological state keeps its symbol's place in 0-9A-Z where that fits, as in RAxML-NG and IQ-TREE."""
+    """A morphological state keeps its place in 0-9A-Z where that fits, as in RAxML-NG and IQ-TREE."""
     if alphabet.data_type != MORPHOLOGICAL:
         return list(range(len(alphabet.states)))
     places = [MORPHOLOGICAL_SYMBOLS.find(symbol) for symbol in alphabet.states]

@@ -38,19 +38,26 @@ _LEAST_CHANCE = 1e-150
 
 
 @inlined
-def four_rows(rows: Pointer, source: Pointer, states: int) -> tuple[Any, Any, Any, Any]:
-    """Four rows of a matrix, times the vectors of all states."""
-    x = load(source, 0)
-    a, b = splat(rows[0]) * x, splat(rows[states]) * x
-    c, d = splat(rows[2 * states]) * x, splat(rows[3 * states]) * x
-    for j in range(1, states):
-        x = load(source, j * LANES)
-        a, b = multiply_add(splat(rows[j]), x, a), multiply_add(splat(rows[states + j]), x, b)
-        c, d = (
-            multiply_add(splat(rows[2 * states + j]), x, c),
-            multiply_add(splat(rows[3 * states + j]), x, d),
-        )
-    return a, b, c, d
+def _add_column(sums: Any, column: Pointer, states: int, x: Any) -> tuple[Any, Any, Any, Any]:
+    return (
+        multiply_add(splat(column[0]), x, sums[0]),
+        multiply_add(splat(column[states]), x, sums[1]),
+        multiply_add(splat(column[2 * states]), x, sums[2]),
+        multiply_add(splat(column[3 * states]), x, sums[3]),
+    )
+
+
+@inlined
+def four_products(
+    rows: Pointer, x: Pointer, other_rows: Pointer, y: Pointer, states: int
+) -> tuple[Any, Any, Any, Any]:
+    """(rows . x) (other_rows . y) for four rows. Eight sums at once hide the latency of each."""
+    zero = splat(-0.0)  # unlike +0, adding it is no operation
+    u = v = zero, zero, zero, zero
+    for j in range(states):
+        u = _add_column(u, advance(rows, j), states, load(x, j * LANES))
+        v = _add_column(v, advance(other_rows, j), states, load(y, j * LANES))
+    return u[0] * v[0], u[1] * v[1], u[2] * v[2], u[3] * v[3]
 
 
 @inlined
@@ -120,11 +127,10 @@ def _combine(
         for k in range(part.components):
             result, top = at(block, k, z), zero
             for i in range(0, states, 4):
-                u0, u1, u2, u3 = four_rows(advance(first, (k * states + i) * states), at(block, k, x), states)
-                v0, v1, v2, v3 = four_rows(
-                    advance(second, (k * states + i) * states), at(block, k, y), states
+                row = (k * states + i) * states
+                u0, u1, u2, u3 = four_products(
+                    advance(first, row), at(block, k, x), advance(second, row), at(block, k, y), states
                 )
-                u0, u1, u2, u3 = u0 * v0, u1 * v1, u2 * v2, u3 * v3
                 top = larger(top, larger(larger(u0, u1), larger(u2, u3)))
                 store_four(result, i, u0, u1, u2, u3)
             shift = exponent(top)
@@ -169,16 +175,13 @@ def _insertion(
         for k in range(part.components):
             own, third = splat(0.0), at(block, k, z)
             for i in range(0, states, 4):
-                rows, weights = (
-                    advance(matrices, (k * states + i) * states),
-                    advance(state.numbers, part.weights + k * states + i),
-                )
-                u0, u1, u2, u3 = four_rows(rows, at(block, k, x), states)
-                v0, v1, v2, v3 = four_rows(rows, at(block, k, y), states)
-                own = multiply_add(u0 * v0, splat(weights[0]) * load(third, i * LANES), own)
-                own = multiply_add(u1 * v1, splat(weights[1]) * load(third, (i + 1) * LANES), own)
-                own = multiply_add(u2 * v2, splat(weights[2]) * load(third, (i + 2) * LANES), own)
-                own = multiply_add(u3 * v3, splat(weights[3]) * load(third, (i + 3) * LANES), own)
+                rows = advance(matrices, (k * states + i) * states)
+                weights = advance(state.numbers, part.weights + k * states + i)
+                u0, u1, u2, u3 = four_products(rows, at(block, k, x), rows, at(block, k, y), states)
+                own = multiply_add(u0, splat(weights[0]) * load(third, i * LANES), own)
+                own = multiply_add(u1, splat(weights[1]) * load(third, (i + 1) * LANES), own)
+                own = multiply_add(u2, splat(weights[2]) * load(third, (i + 2) * LANES), own)
+                own = multiply_add(u3, splat(weights[3]) * load(third, (i + 3) * LANES), own)
             scale = (
                 exponents(block, k, states, x)
                 + exponents(block, k, states, y)

@@ -115,7 +115,7 @@ def _push_onward(stack: Pointer, top: int, entry: int, depth: int) -> int:
 def _move_subtree(
     state: State, hub: int, lnl: float, reach: Reach, places: Pointer, scores: Pointer
 ) -> float:
-    """Find the best other place for the subtree that `hub` faces, move it if that gains, and give the gain."""
+    """The gain at the best other place for the subtree that `hub` faces. It moves if that is enough."""
     home, home_lengths = state.back[turn(hub)], _lengths_around(state, hub)
     if is_tip(home) and is_tip(state.back[turn(turn(hub))]):
         return _NOWHERE
