@@ -21,10 +21,21 @@ def inspect(file: str, data_type: str | None, partitions: str | None, as_json: b
         show(json_text(record))
         return
     record["names"] = listed(record["names"], 10)
-    for key in ("format", "data_type", "taxa", "sites", "trees", "partitions", "names"):
+    for key in (
+        "format",
+        "data_type",
+        "taxa",
+        "sites",
+        "snps",
+        "snps_left_out",
+        "populations",
+        "trees",
+        "partitions",
+        "names",
+    ):
         if record.get(key):
             show(f"{key.replace('_', ' '):<11} {record[key]}")
-    for partition in record["partition_table"]:
+    for partition in record.get("partition_table", ()):
         show(f"partition   {partition['name']} = {partition['sites']}  {partition['model'] or ''}".rstrip())
     for note in record["notes"]:
         show(f"{'note':<11} {note}")
@@ -34,7 +45,10 @@ def inspect(file: str, data_type: str | None, partitions: str | None, as_json: b
 @click.argument("source", metavar="INPUT")
 @click.argument("target", metavar="OUTPUT")
 @click.option(
-    "--format", "format_name", metavar="NAME", help="fasta, phylip, nexus or newick. [default: by OUTPUT]"
+    "--format",
+    "format_name",
+    metavar="NAME",
+    help="fasta, phylip, nexus, newick, eigenstrat, packedancestrymap or bed. [default: by OUTPUT]",
 )
 @alignment_options
 @force_option
@@ -48,7 +62,7 @@ def convert(
     force: bool,
     as_json: bool,
 ) -> None:
-    """Write an alignment or trees in another format.
+    """Write an alignment, trees or genotypes in another format.
 
     OUTPUT may be "-" for standard output. Whatever the new format cannot hold is named.
     """

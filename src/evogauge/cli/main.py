@@ -10,6 +10,8 @@ import click
 
 from evogauge.cli.difficulty import difficulty
 from evogauge.cli.files import convert, inspect
+from evogauge.cli.simulate import simulate
+from evogauge.cli.stability import stability
 from evogauge.cli.terminal import say
 from evogauge.cli.tree import tree
 from evogauge.core.errors import EvogaugeError
@@ -19,7 +21,8 @@ BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 
 @click.group(
-    commands=[difficulty, tree, inspect, convert], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[difficulty, stability, tree, simulate, inspect, convert],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="evogauge")
 def evogauge() -> None:

@@ -1,6 +1,7 @@
 """Describing and converting a file, whatever it holds."""
 
 import os
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,14 @@ from typing import Any
 from evogauge.core.errors import InputError
 from evogauge.core.output import refuse_overwrite
 from evogauge.data.alignment import Alignment
+from evogauge.data.genotypes import Genotypes, Matrix
 from evogauge.data.partition import Partition
 from evogauge.data.tree import Tree
+from evogauge.formats.genotypes.file_sets import find_set
+from evogauge.formats.genotypes.files import genotype_output, read_genotypes, write_genotypes
 from evogauge.formats.reading import InputFile, PartitionSource
 from evogauge.formats.site_ranges import ranges_text
-from evogauge.formats.text import FilePath
+from evogauge.formats.text import FilePath, plain_suffix
 from evogauge.formats.writing import output_format, write_data
 
 
@@ -49,10 +53,39 @@ class FileContent:
         return record | {"notes": list(self.notes)}
 
 
+@dataclass(frozen=True)
+class GenotypeContent:
+    file: str
+    data: Genotypes | Matrix
+
+    def to_dict(self) -> dict[str, Any]:
+        data = self.data
+        record = {
+            "file": self.file,
+            "format": data.format,
+            "taxa": len(data.samples),
+            "names": list(data.samples),
+        }
+        if isinstance(data, Genotypes):
+            record |= {"snps": len(data.snps), "snps_left_out": data.left_out}
+        else:
+            record["snps"] = data.values.shape[1]
+        return record | {
+            "populations": dict(Counter(filter(None, data.populations))),
+            "notes": list(data.notes),
+        }
+
+
 def inspect_file(
     path: FilePath, data_type: str | None = None, partitions: PartitionSource = None
-) -> FileContent:
-    """Read and check everything in a file."""
+) -> FileContent | GenotypeContent:
+    """Read and check everything in a file, or in a set of genotype files."""
+    if find_set(path) or plain_suffix(path) in (".csv", ".tsv"):
+        return GenotypeContent(os.fspath(path), read_genotypes(path))
+    return _content(path, data_type, partitions)
+
+
+def _content(path: FilePath, data_type: str | None, partitions: PartitionSource) -> FileContent:
     file = InputFile(path)
     alignment = file.alignment(data_type, partitions)
     trees = file.trees()
@@ -73,10 +106,20 @@ def convert_file(
     partitions: PartitionSource = None,
     force: bool = False,
 ) -> list[str]:
-    """Write a file's alignment or trees in another format. Returns notes on what could not be kept."""
+    """Write an alignment, trees or genotypes in another format. Returns notes on what could not be kept."""
+    if find_set(source):
+        genotype_output(target, format, force)
+        genotypes = read_genotypes(source)
+        if isinstance(genotypes, Matrix):
+            raise InputError("A numeric matrix cannot be written as genotypes.", file=os.fspath(source))
+        write_genotypes(genotypes, target, format, force)
+        return [
+            *genotypes.notes,
+            *(f"{n:,} records left out: {reason}." for reason, n in genotypes.left_out.items()),
+        ]
     format = output_format(target, format)
     refuse_overwrite(Path(target), force)
-    content = inspect_file(source, data_type, partitions)
+    content = _content(source, data_type, partitions)
     if not (content.alignment or content.trees):
         raise InputError(
             "A partition file cannot be converted alone. Convert its alignment to NEXUS with --partitions.",

@@ -29,7 +29,7 @@ class TableRow(NamedTuple):
         return value
 
 
-def _cells(line: str, separator: str) -> list[str]:
+def cells_of(line: str, separator: str) -> list[str]:
     if separator == " ":
         line = line.strip().replace("\t", " ")
     try:
@@ -55,12 +55,12 @@ def read_table(
     meant = dict(aliases)
     for index, (_, line) in enumerate(lines[:30]):
         for separator in _SEPARATORS:
-            header = [_column_name(cell) for cell in _cells(line, separator)]
+            header = [_column_name(cell) for cell in cells_of(line, separator)]
             header = [name if meant.get(name) in header else meant.get(name, name) for name in header]
             if set(columns) <= set(header):
                 return _rows(lines[index + 1 :], header, separator)
     for separator in _SEPARATORS:
-        if all(len(_cells(line, separator)) == len(columns) for _, line in lines):
+        if all(len(cells_of(line, separator)) == len(columns) for _, line in lines):
             return _rows(lines, list(columns), separator)
     raise InputError(
         f"No header names the columns {' and '.join(columns)}. Add one, or keep only those columns.",
@@ -71,7 +71,7 @@ def read_table(
 def _rows(lines: list[tuple[int, str]], header: list[str], separator: str) -> list[TableRow]:
     rows = []
     for number, line in lines:
-        cells = _cells(line, separator)
+        cells = cells_of(line, separator)
         if any(cells[len(header) :]):
             raise InputError(
                 f"The row has {len(cells)} cells, but the header has {len(header)}. Put a cell that holds "

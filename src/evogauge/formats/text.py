@@ -50,38 +50,55 @@ def reading(path: FilePath | None) -> Iterator[None]:
         yield
 
 
-def read_bytes(path: FilePath, check_head: Callable[[bytes], object] = len) -> bytes | bytearray:
-    """The content of a text file, with Unix line ends and no byte order mark.
-
-    `check_head` sees the first bytes, and can refuse a large file before the rest is read.
-    """
+@contextmanager
+def opened(path: FilePath) -> Iterator[Any]:
+    """A stream of the file's bytes, decompressed. Failures to read inside become input errors."""
     try:
         with ExitStack() as stack:
             raw: Any = (
                 sys.stdin.buffer if path == STANDARD_STREAM else stack.enter_context(Path(path).open("rb"))
             )
-            data = _read_stream(raw, check_head)
+            start = raw.peek(6)
+            module = next(
+                (module for magic, module in COMPRESSIONS.values() if start.startswith(magic)), None
+            )
+            yield module.open(raw) if module else raw
     except (EOFError, zlib.error, lzma.LZMAError, OSError) as error:
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"The file cannot be read: {error.strerror}. Check the path.") from error
         raise InputError(f"The compressed file is damaged or cut short ({error}). Copy it again.") from error
-    return _tidy(data)
 
 
-def _read_stream(raw: io.BufferedReader, check_head: Callable[[bytes], object]) -> bytes | bytearray:
-    start = raw.peek(6)
-    module = next((module for magic, module in COMPRESSIONS.values() if start.startswith(magic)), None)
-    stream = module.open(raw) if module else raw
+def lines_in(stream: Any) -> Iterator[tuple[int, bytes]]:
+    """The lines that are not blank, numbered and stripped, without holding the whole file."""
+    number = 0
+    for piece in stream:
+        for line in (piece if number else piece.removeprefix(codecs.BOM_UTF8)).splitlines():
+            number += 1
+            if kept := line.strip():
+                yield number, kept
+
+
+def read_bytes(path: FilePath, check_head: Callable[[bytes], object] = len) -> bytes | bytearray:
+    """The content of a text file, with Unix line ends and no byte order mark.
+
+    `check_head` sees the first bytes, and can refuse a large file before the rest is read.
+    """
+    with opened(path) as stream:
+        return _tidy(_read_stream(stream, check_head))
+
+
+def _read_stream(stream: Any, check_head: Callable[[bytes], object]) -> bytes | bytearray:
     head: bytes = stream.read(_HEAD_BYTES)
     if b"\0" in head[:_BINARY_BYTES]:
         raise UnknownFormatError("The file is binary, or text in UTF-16. Give plain text, saved as UTF-8.")
     check_head(bytes(_tidy(head)))
     if len(head) < _HEAD_BYTES:
         return head
-    if module is None and raw.seekable():
-        _check_size(raw.seek(0, os.SEEK_END))
-        raw.seek(0)
-        return raw.read()
+    if isinstance(stream, io.BufferedReader) and stream.seekable():
+        _check_size(stream.seek(0, os.SEEK_END))
+        stream.seek(0)
+        return stream.read()
     data = bytearray(head)
     while chunk := stream.read(_CHUNK_BYTES):
         _check_size(len(data) + len(chunk))

@@ -10,6 +10,7 @@ from evogauge.report.content import Content
 _DESCRIBERS = {
     "DifficultyPrediction": ("difficulty", "describe_prediction"),
     "MeasuredDifficulty": ("measurement", "describe_measurement"),
+    "Stability": ("stability", "describe_stability"),
     "TreeLikelihood": ("likelihood", "describe_likelihood"),
     "TreeSearch": ("likelihood", "describe_search"),
     "TreeTests": ("likelihood", "describe_tests"),

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 # From the colour-blind-safe palette of Okabe and Ito.
 BLUE, ORANGE, GREEN, VERMILION, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#666666"
+PALETTE = (BLUE, ORANGE, GREEN, VERMILION, "#56B4E9", "#CC79A7", "#000000")
 MOST_TIPS_DRAWN = 300
 
 _STYLE: Any = {
@@ -41,6 +42,11 @@ def svg(chart: Chart) -> bytes:
     return buffer.getvalue()
 
 
+def printable(name: str) -> str:
+    """SVG cannot hold control characters."""
+    return "".join(symbol if symbol.isprintable() else " " for symbol in name)
+
+
 def tree_charts(tree: Tree, caption: str) -> dict[str, Chart]:
     """A cladogram, unless the tree has too many tips to read."""
     if tree.taxa > MOST_TIPS_DRAWN:
@@ -61,7 +67,7 @@ def _draw_cladogram(axes: "Axes", tree: Tree) -> None:
     axes.hlines(middle[1:], x[parents[1:]], x[1:], color=GREY, linewidth=1)
     axes.vlines(x, top, bottom, color=GREY, linewidth=1)
     for node, label in enumerate(tree.labels):
-        text = "".join(symbol if symbol.isprintable() else " " for symbol in label)
+        text = printable(label)
         if x[node] == 0:
             axes.text(0, middle[node], f" {text}", va="center", fontsize=9)
         elif label:

@@ -33,6 +33,7 @@ class Effort:
     enough: float
     quick_places: int = 2
     near_misses: int = 20
+    thorough: Reach = _THOROUGH
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +73,7 @@ def climb(
         models, lnl = late, engine.optimise_lengths(_FINE)
     else:
         models, lnl = fit_models(engine, models, 1.0, problem.link_speeds)
-    _rounds(engine, lnl, _THOROUGH, effort.enough, effort.near_misses)
+    _rounds(engine, lnl, effort.thorough, effort.enough, effort.near_misses)
     if late:
         return Climb(engine.topology, late, engine.optimise_lengths(_FINAL))
     return Climb(engine.topology, *fit_models(engine, models, _FINE, problem.link_speeds))

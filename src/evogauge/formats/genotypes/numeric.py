@@ -1,0 +1,94 @@
+"""Numeric matrices with a row per sample: .npy files and text tables."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evogauge.core.errors import InputError
+from evogauge.core.wording import quoted
+from evogauge.data.genotypes import Matrix
+from evogauge.data.names import check_names
+from evogauge.formats.table import cells_of
+from evogauge.formats.text import decode, numbered_lines, read_bytes, reading
+
+_MISSING = {"", "na", "n/a", "nan", ".", "?", "null"}
+
+
+def matrix_of(
+    values: Any, samples: list[str] | None = None, kind: str = "", notes: tuple[str, ...] = ()
+) -> Matrix:
+    try:
+        array = np.asarray(values, np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The data is neither genotypes nor a matrix of numbers: {error}") from None
+    if array.ndim != 2 or not array.size or np.isinf(array).any():
+        raise InputError(
+            f"A matrix must be samples x features, with no infinite value; its shape is {array.shape}."
+        )
+    samples = samples or [f"sample{row + 1}" for row in range(len(array))]
+    check_names(samples, "sample")
+    return Matrix(tuple(samples), ("",) * len(samples), array, kind, notes)
+
+
+def read_npy(path: Path) -> Matrix:
+    with reading(path):
+        try:
+            return matrix_of(np.load(path, mmap_mode="r", allow_pickle=False), kind="npy")
+        except (ValueError, OSError, EOFError) as error:
+            raise InputError(f"The file is not an array of numbers: {error}") from error
+
+
+def _number(cell: str) -> float | None:
+    try:
+        return math.nan if cell.lower() in _MISSING else float(cell.replace(",", "."))
+    except ValueError:
+        return None
+
+
+def read_numeric_table(path: Path) -> Matrix:
+    """A first row with text is a header, and a first column with text, or under an empty heading, has
+    names.
+    """
+    with reading(path):
+        lines = [
+            (number, line) for number, line in numbered_lines(decode(read_bytes(path))) if line.strip("\t;, ")
+        ]
+        if not lines:
+            raise InputError("The file is empty. Check the step that wrote it.")
+        separator = next((mark for mark in "\t;," if mark in lines[-1][1]), " ")
+        rows = [(number, cells_of(line, separator)) for number, line in lines]
+
+        def is_text(cells: list[str]) -> bool:
+            return len(cells) < 2 or any(_number(cell) is None for cell in cells[1:])
+
+        first = next(
+            (i for i, (_, cells) in enumerate(rows) if not is_text(cells) and any(cells[1:])), len(rows)
+        )
+        if first < len(rows) and rows[first][1][0].lower() in ("", "id", "sample", "name"):
+            first += 1
+        header, rows = rows[first - 1][1] if first else [], rows[first:]
+        if not rows or (first and sum(_number(cell) is None for cell in header[1:]) == 1 < len(header) - 2):
+            raise InputError(
+                "A row mixes text with its numbers. Keep names in the first column alone.",
+                lines[first - 1][0],
+            )
+        width = len(rows[0][1]) if separator == " " else max(len(cells) for _, cells in rows)
+        is_named = any(_number(cells[0]) is None for _, cells in rows) or (
+            bool(header) and (header[0].lower() in ("", "id", "sample", "name") or len(header) == width - 1)
+        )
+        values = []
+        for number, cells in rows:
+            # Trailing tabs are lost with a line's trailing space.
+            cells += [""] * (width - len(cells)) * (separator == "\t")
+            values.append([_number(cell) for cell in cells[is_named:]])
+            if len(cells) != width or None in values[-1]:
+                cause = (
+                    quoted(cells[is_named + values[-1].index(None)]) + " is not a number"
+                    if None in values[-1]
+                    else f"The row has {len(cells)} cells, not {width}"
+                )
+                raise InputError(f"{cause}. Correct it.", number)
+        notes = (f"The text above line {rows[0][0]} was taken as a header.",) if first else ()
+        return matrix_of(values, [cells[0] for _, cells in rows] if is_named else None, "table", notes)

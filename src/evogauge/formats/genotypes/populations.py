@@ -1,0 +1,38 @@
+"""Tables of each sample's population, and lists of populations."""
+
+from pathlib import Path
+
+from evogauge.core.errors import InputError
+from evogauge.data.names import check_names
+from evogauge.formats.genotypes.lists import read_columns
+from evogauge.formats.table import read_table
+from evogauge.formats.text import FilePath, decode, numbered_lines, plain_suffix, read_bytes, reading
+
+_ALIASES = (
+    *((name, "sample") for name in ("id", "iid", "sample_id", "name", "individual", "ind")),
+    *((name, "population") for name in ("pop", "group", "label", "population_name")),
+)
+
+
+def read_populations(path: FilePath) -> dict[str, str]:
+    """From a table of sample and population, or from a .ind file."""
+    with reading(path):
+        if plain_suffix(path) == ".ind":
+            samples, _, populations = read_columns(Path(path), [3])
+        else:
+            rows = read_table(path, ("sample", "population"), _ALIASES)
+            samples, populations = (
+                [row.cells.get(name, "") for row in rows] for name in ("sample", "population")
+            )
+        check_names(samples, "sample")
+    return dict(zip(samples, populations, strict=True))
+
+
+def read_population_list(path: FilePath) -> list[str]:
+    """One name a line."""
+    with reading(path):
+        lines = [line.strip(' \t,;"') for _, line in numbered_lines(decode(read_bytes(path)))]
+        names = [line for line in lines if line and not line.startswith("#")]
+        if not names:
+            raise InputError("The file is empty. Give one population a line.")
+    return names[1:] if names[0].lower() in ("population", "populations") else names

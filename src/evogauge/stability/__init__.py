@@ -1,0 +1,1 @@
+"""How far a PCA or MDS of genotypes, and each sample's place in it, can be trusted."""
