@@ -54,7 +54,7 @@ def one_search(files: list[Path], program: Path, folder: Path) -> None:
     for file, alignment in (reduced_copy(each, folder) for each in files):
         model = MODELS[alignment.data_type]
         runs = []
-        for seed in range(1, 4 if alignment.taxa < 110 else 2):
+        for seed in range(1, 7 if alignment.taxa < 110 else 2):
             peer, peer_peak, peer_lnl = raxml_ng(program, file, model, "pars{1}", seed)
             start = time.perf_counter()
             lnl = eg.search_tree(file, model, seed=seed, threads=1).lnl

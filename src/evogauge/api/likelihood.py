@@ -8,7 +8,7 @@ from evogauge.core.executors import Progress, thread_count
 from evogauge.core.running import Running
 from evogauge.formats.reading import PartitionSource
 from evogauge.formats.sources import AlignmentSource, TreeSource, as_alignment, as_trees
-from evogauge.phylo.likelihood.climbing import Effort
+from evogauge.phylo.likelihood.climbing import EXHAUSTIVE, Effort
 from evogauge.phylo.likelihood.evaluation import TreeLikelihood, evaluate, topologies_of
 from evogauge.phylo.likelihood.problem import make_problem
 from evogauge.phylo.likelihood.searches import TreeSearch, search
@@ -66,7 +66,11 @@ def search_tree(
         as_alignment(alignment, data_type, partitions, threads), model, link_speeds, threads
     )
     return search(
-        problem, searches, start, Effort(epsilon), Running(seed, threads, executor, progress, checkpoint)
+        problem,
+        searches,
+        start,
+        Effort(epsilon, thorough=EXHAUSTIVE),
+        Running(seed, threads, executor, progress, checkpoint),
     )
 
 

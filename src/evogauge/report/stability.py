@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MARKERS = "os^vDP*X<>"
-_MOST_CLOUDS = 12
+_MOST_CLOUDS = 6
 _MOST_IN_LEGEND = 80
 _RASTER_FROM = 3000
 _METHOD = (

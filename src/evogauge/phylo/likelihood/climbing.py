@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evogauge.core.arrays import Array
-from evogauge.phylo.likelihood.engine import Engine
+from evogauge.phylo.likelihood.engine import LARGEST_RADIUS, Engine
 from evogauge.phylo.likelihood.fitting import fit_models
 from evogauge.phylo.likelihood.problem import Problem
 from evogauge.phylo.likelihood.spr import Reach
@@ -18,7 +18,9 @@ from evogauge.phylo.likelihood.topology import Topology
 from evogauge.phylo.models.model import Model
 
 _QUICK = Reach(radius=10, cutoff=20.0, refined=2, window=10.0, least_gain=2e-6, tolerance=0.1)
-_THOROUGH = _QUICK._replace(refined=6, tolerance=0.01)
+_THOROUGH = _QUICK._replace(radius=LARGEST_RADIUS, refined=6, tolerance=0.01)
+# For the best tree, not for a label. It matters on hundreds of taxa with many gaps.
+EXHAUSTIVE = _THOROUGH._replace(cutoff=60.0, window=25.0, refined=10)
 _LNL_PER_TAXON = 300.0
 _NEAR = 5.0
 _CLEAR_GAIN = 0.01
