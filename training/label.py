@@ -65,7 +65,7 @@ def study_of(name: str) -> str:
 
 def ordered_candidates(folder: Path, held_out: set[str]) -> list[Candidate]:
     """Within a stratum, every study gives one alignment before any gives a second."""
-    files = [*folder.glob("treebase/*.fasta"), *folder.glob("morphology/*.nex")]
+    files = [*folder.glob("treebase/*.fasta"), *folder.glob("morphology/*.fasta")]
     files = sorted(
         (f for f in files if study_of(f.stem) not in held_out), key=lambda f: zlib.crc32(f.stem.encode())
     )

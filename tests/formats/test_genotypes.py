@@ -156,3 +156,8 @@ def test_npy_files_run_no_pickle(tmp_path):
     np.save(tmp_path / "x.npy", np.array([{}]))
     with pytest.raises(eg.InputError, match="not an array of numbers"):
         eg.read_genotypes(tmp_path / "x.npy")
+
+
+def test_numeric_names_under_a_heading_are_not_a_feature(write):
+    matrix = eg.read_genotypes(write("Animal ID,x,y\n101,1,2\n102,3,4"))
+    assert (matrix.samples, matrix.values.tolist()) == (("101", "102"), [[1, 2], [3, 4]])

@@ -38,7 +38,7 @@ def describe_stability(result: Stability) -> Content:
     answer = [
         f"Stability (PS) {result.ps:.3f} on {counted(components, 'component')}; "
         + (
-            f"the first {stable} are stable, with PS {result.ps_by_components[stable - 1]:.3f}."
+            f"stable up to component {stable}, with PS {result.ps_by_components[stable - 1]:.3f}."
             if stable
             else "none is stable."
         ),

@@ -45,7 +45,8 @@ def stability_by_components(embeddings: Array, threads: int) -> list[float]:
 def stable_components(embeddings: Array) -> int:
     """The largest k whose subspace recurs: the cosine of the widest angle between two is 0.8 on average."""
     crosses = _cross_products(np.linalg.qr(standardised(embeddings)).Q)
-    counts = range(embeddings.shape[2], 0, -1)
+    # With one component fewer than samples the subspace is the whole space, whatever the data.
+    counts = range(min(embeddings.shape[2], embeddings.shape[1] - 2), 0, -1)
     return next((k for k in counts if np.linalg.svdvals(crosses[:, :k, :k])[:, -1].mean() >= _RECURS), 0)
 
 

@@ -1,6 +1,7 @@
 """Numeric matrices with a row per sample: .npy files and text tables."""
 
 import math
+import re
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,9 @@ from evogauge.formats.table import cells_of
 from evogauge.formats.text import decode, numbered_lines, read_bytes, reading
 
 _MISSING = {"", "na", "n/a", "nan", ".", "?", "null"}
+_NAME_HEADING = re.compile(
+    r"#?|#?(i?id|name|ind(ividual)?|sample|subject|taxon)|.*[ _.](id|name)|sampleid", re.IGNORECASE
+)
 
 
 def matrix_of(
@@ -66,17 +70,23 @@ def read_numeric_table(path: Path) -> Matrix:
         first = next(
             (i for i, (_, cells) in enumerate(rows) if not is_text(cells) and any(cells[1:])), len(rows)
         )
-        if first < len(rows) and rows[first][1][0].lower() in ("", "id", "sample", "name"):
+        if first < len(rows) and _NAME_HEADING.fullmatch(rows[first][1][0]):
             first += 1
         header, rows = rows[first - 1][1] if first else [], rows[first:]
-        if not rows or (first and sum(_number(cell) is None for cell in header[1:]) == 1 < len(header) - 2):
+        if not rows:
+            raise InputError(
+                "The file is neither genotypes, such as .bed, .geno or .vcf, nor a table "
+                "of numbers with names "
+                "in the first column alone."
+            )
+        if first and sum(_number(cell) is None for cell in header[1:]) == 1 < len(header) - 2:
             raise InputError(
                 "A row mixes text with its numbers. Keep names in the first column alone.",
                 lines[first - 1][0],
             )
         width = len(rows[0][1]) if separator == " " else max(len(cells) for _, cells in rows)
         is_named = any(_number(cells[0]) is None for _, cells in rows) or (
-            bool(header) and (header[0].lower() in ("", "id", "sample", "name") or len(header) == width - 1)
+            bool(header) and (_NAME_HEADING.fullmatch(header[0]) is not None or len(header) == width - 1)
         )
         values = []
         for number, cells in rows:

@@ -56,4 +56,7 @@ class Parameters:
                 own.insert(reference, 1.0)
                 unit = sum(own) if field in _SHARES else 1.0
                 changes[field] = tuple(value / unit for value in own)
+        if "category_rates" in changes:
+            mean = float(np.dot(changes["category_rates"], changes["category_weights"]))
+            changes["category_rates"] = tuple(rate / mean for rate in changes["category_rates"])
         return replace(self._model, **changes)
