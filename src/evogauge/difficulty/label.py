@@ -9,6 +9,9 @@ from evogauge.core.arrays import Array
 from evogauge.phylo.splits import Splits
 
 SEARCHES = 100
+# The more topologies compete, the smaller the share that the tests accept: it falls as this power of their
+# number. The value comes from runs of 20 and of 100 searches on 113 alignments.
+_CROWDING = 0.4
 
 
 @dataclass(frozen=True)
@@ -37,10 +40,12 @@ class Terms:
 
 def terms_of(splits: Splits, plausible: Array) -> Terms:
     trees, kept = len(plausible), int(plausible.sum())
-    n_plausible = kept if trees == SEARCHES else max(1.0, kept * SEARCHES / trees)
+    unique_all = expected_distinct(splits.topologies, SEARCHES)
+    share = kept / trees * (splits.distinct_topologies / unique_all) ** _CROWDING
+    n_plausible = kept if trees == SEARCHES else min(max(1.0, SEARCHES * share), SEARCHES)
     return Terms(
         rf_all=splits.mean_relative_rf(),
-        unique_all=expected_distinct(splits.topologies, SEARCHES),
+        unique_all=unique_all,
         rf_plausible=splits.among(plausible).mean_relative_rf(),
         unique_plausible=expected_distinct(splits.topologies[plausible], n_plausible),
         n_plausible=n_plausible,
