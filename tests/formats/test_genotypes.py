@@ -161,3 +161,9 @@ def test_npy_files_run_no_pickle(tmp_path):
 def test_numeric_names_under_a_heading_are_not_a_feature(write):
     matrix = eg.read_genotypes(write("Animal ID,x,y\n101,1,2\n102,3,4"))
     assert (matrix.samples, matrix.values.tolist()) == (("101", "102"), [[1, 2], [3, 4]])
+
+
+def test_spreadsheet_habits(write):
+    assert eg.read_genotypes(write("a,1,2,\nb,3,4,\n")).values.tolist() == [[1, 2], [3, 4]]
+    with pytest.raises(eg.InputError, match=r"line 3.*sums up"):
+        eg.read_genotypes(write("a,1,2\nb,3,4\nTotal,4,6"))

@@ -109,8 +109,12 @@ def test_a_numeric_matrix_and_an_embedding_function():
     assert eg.assess_stability(values, drop_missing=True, replicates=2).snps_used == result.snps_used - 7
 
 
-def test_tsne_keeps_clear_clusters():
-    assert eg.assess_stability(as_genotypes(random_calls(drift=0.3)), method="tsne", replicates=3).pcs > 0.9
+@pytest.mark.parametrize("seed", range(3))
+def test_tsne_keeps_clear_clusters(seed):
+    assert (
+        eg.assess_stability(as_genotypes(random_calls(drift=0.3, seed=seed)), method="tsne", replicates=3).pcs
+        > 0.9
+    )
 
 
 def test_shrinkage_correction_puts_projected_samples_among_their_kin():

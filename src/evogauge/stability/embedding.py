@@ -61,8 +61,14 @@ def _mds_plan(features: Features, settings: StabilitySettings) -> tuple[str, Arr
 
 
 def _tsne(components: int, seed: int, points: Array) -> Array:
+    perplexity = min(30, len(points) / 5)
     model = import_extra("openTSNE", "embed").TSNE(
-        components, perplexity=min(30, (len(points) - 1) / 3), random_state=seed % 2**32
+        components,
+        perplexity=perplexity,
+        # On few samples the usual 12 pulls all of them into one point, and rounding decides the rest.
+        early_exaggeration=min(12, len(points) / perplexity / 3),
+        initialization=1e-4 * points[:, :components] / points[:, 0].std(),
+        random_state=seed % 2**32,
     )
     return np.array(model.fit(points))
 
@@ -100,7 +106,7 @@ def embed(features: Features, settings: StabilitySettings, running: Running) -> 
         if settings.method == "pca":
             return pca(features, some, components, settings.shrink, is_first, threads)
         import_extra("openTSNE", "embed")
-        reduced = pca(features, some, min(_COMPONENTS_FOR_TSNE, most), False, False, threads)
+        reduced = pca(features, some, min(max(_COMPONENTS_FOR_TSNE, components), most), False, False, threads)
         points = reduced.coordinates * (
             np.sqrt(reduced.eigenvalues[: reduced.coordinates.shape[2]])
             if isinstance(features.data, Genotypes)

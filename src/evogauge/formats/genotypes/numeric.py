@@ -63,6 +63,10 @@ def read_numeric_table(path: Path) -> Matrix:
             raise InputError("The file is empty. Check the step that wrote it.")
         separator = next((mark for mark in "\t;," if mark in lines[-1][1]), " ")
         rows = [(number, cells_of(line, separator)) for number, line in lines]
+        if all(not cells[-1] for _, cells in rows):  # every line ends in the separator
+            rows = [(number, cells[:-1]) for number, cells in rows]
+        if rows[-1][1][0].lower() in ("total", "sum", "mean", "average"):
+            raise InputError("The last row sums up the others, and is not a sample. Remove it.", rows[-1][0])
 
         def is_text(cells: list[str]) -> bool:
             return len(cells) < 2 or any(_number(cell) is None for cell in cells[1:])
