@@ -13,26 +13,39 @@ from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from subsets import subset_of
+
 import evogauge as eg
 from evogauge.core.executors import thread_count
 from evogauge.core.output import tsv_line
 from evogauge.phylo.likelihood.patterns import DEFAULT_MODELS
 
 COLUMNS = (
-    "id", "study", "data_type", "taxa_used", "sites", "searches", "seed", "model", "version", "difficulty",
-    "difficulty_collapsed", "rf_all", "unique_all", "rf_plausible", "unique_plausible", "n_plausible",
-    "best_lnl", "seconds",
+    "id", "study", "keep_taxa", "keep_sites", "data_type", "taxa_used", "sites", "searches", "seed", "model",
+    "version", "difficulty", "difficulty_collapsed", "rf_all", "unique_all", "rf_plausible",
+    "unique_plausible", "n_plausible", "best_lnl", "seconds",
 )  # fmt: skip
-# The labels wanted from each stratum. It sets their shares at every stage.
-WANTED = {
-    "small": 550,
-    "medium": 700,
-    "large": 190,
-    "many taxa": 45,
-    "long": 25,
-    "protein": 270,
-    "morphology": 270,
+
+
+class Stratum(NamedTuple):
+    """`wanted` sets its share at every stage. `cells`, taxa x site patterns, bounds the cost of a label."""
+
+    wanted: int
+    cells: int
+
+
+STRATA = {
+    "small": Stratum(600, 12_000),
+    "medium": Stratum(680, 20_000),
+    "large": Stratum(175, 30_000),
+    "many taxa": Stratum(42, 70_000),
+    "long": Stratum(22, 25_000),
+    "protein": Stratum(256, 2_200),
+    "morphology": Stratum(256, 8_000),
 }
+# One alignment in so many may be so many times larger, so that the labels span the sizes.
+EVERY, LARGER = 16, 4
+FEWEST_PROTEIN_SITES = 80
 SEED = 0
 SEARCHES, SEARCHES_ON_MANY_TAXA, MANY_TAXA = 100, 20, 150
 
@@ -42,6 +55,8 @@ class Candidate(NamedTuple):
     study: str
     stratum: str
     file: Path
+    keep_taxa: int | None = None
+    keep_sites: int | None = None
 
 
 def read_table(path: Path) -> list[dict[str, str]]:
@@ -50,10 +65,10 @@ def read_table(path: Path) -> list[dict[str, str]]:
 
 
 def stratum_of(result: eg.DifficultyPrediction) -> str:
-    if result.taxa_used > MANY_TAXA:
-        return "many taxa"
     if result.data_type != "dna":
         return "protein" if result.data_type == "protein" else "morphology"
+    if result.taxa_used > MANY_TAXA:
+        return "many taxa"
     if result.sites > 10_000:
         return "long"
     return "large" if result.taxa_used > 60 else "medium" if result.taxa_used > 25 else "small"
@@ -61,6 +76,20 @@ def stratum_of(result: eg.DifficultyPrediction) -> str:
 
 def study_of(name: str) -> str:
     return name if name.startswith("m_") else name.partition("_")[0]
+
+
+def affordable(file: Path, result: eg.DifficultyPrediction) -> Candidate | None:
+    """Protein alignments are few and dear, so they are cut down. Others that cost too much are passed over."""
+    candidate = Candidate(file.stem, study_of(file.stem), stratum_of(result), file)
+    budget = STRATA[candidate.stratum].cells * (1 if zlib.crc32(file.name.encode()) % EVERY else LARGER)
+    patterns_per_site = result.features["patterns_per_site"]
+    if result.taxa_used * result.sites * patterns_per_site <= budget:
+        return candidate
+    if candidate.stratum != "protein":
+        return None
+    taxa = min(result.taxa, int(budget / (FEWEST_PROTEIN_SITES * patterns_per_site)))
+    sites = min(result.sites, int(budget / (taxa * patterns_per_site)))
+    return candidate._replace(keep_taxa=taxa, keep_sites=sites)
 
 
 def ordered_candidates(folder: Path, held_out: set[str]) -> list[Candidate]:
@@ -72,23 +101,25 @@ def ordered_candidates(folder: Path, held_out: set[str]) -> list[Candidate]:
     turns: Counter[tuple[str, str]] = Counter()
     by_turn = []
     for file, result in zip(files, eg.predict_difficulty(files), strict=True):
-        if not isinstance(result, eg.Failure) and result.taxa_used >= 4:
-            candidate = Candidate(file.stem, study_of(file.stem), stratum_of(result), file)
+        if isinstance(result, eg.Failure) or result.taxa_used < 4:
+            continue
+        if candidate := affordable(file, result):
             turns[candidate.stratum, candidate.study] += 1
             by_turn.append((turns[candidate.stratum, candidate.study], candidate))
     places: Counter[str] = Counter()
     by_share = []
     for _, candidate in sorted(by_turn, key=lambda pair: pair[0]):
         places[candidate.stratum] += 1
-        by_share.append((places[candidate.stratum] / WANTED[candidate.stratum], candidate))
+        by_share.append((places[candidate.stratum] / STRATA[candidate.stratum].wanted, candidate))
     return [candidate for share, candidate in sorted(by_share, key=lambda pair: pair[0]) if share <= 1]
 
 
 def label(candidate: Candidate) -> dict[str, Any]:
     start = time.process_time()
     searches = SEARCHES_ON_MANY_TAXA if candidate.stratum == "many taxa" else SEARCHES
-    row = eg.measure_difficulty(candidate.file, searches, seed=SEED, threads=1).to_dict()
-    row |= {"id": candidate.id, "study": candidate.study, "seed": SEED, "version": eg.__version__}
+    alignment = subset_of(eg.read_alignment(candidate.file), candidate.keep_taxa, candidate.keep_sites)
+    row = eg.measure_difficulty(alignment, searches, seed=SEED, threads=1).to_dict()
+    row |= candidate._asdict() | {"seed": SEED, "version": eg.__version__}
     row["model"] = DEFAULT_MODELS[row["data_type"]]
     row["seconds"] = round(time.process_time() - start, 1)
     return {key: round(value, 5) if isinstance(value, float) else value for key, value in row.items()}

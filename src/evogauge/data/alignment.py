@@ -67,6 +67,20 @@ class Alignment:
         names = tuple(self.names[row] for row in rows)
         return replace(self, names=names, residues=frozen(self.residues[np.asarray(rows, np.int64)]))
 
+    def take_sites(self, sites: Sequence[int] | Array) -> "Alignment":
+        """The alignment of the columns at `sites`, counted from 0, without partitions and character sets."""
+        sites = np.asarray(sites, np.int64)
+        kept, site_alphabet = np.unique(self.site_alphabet[sites], return_inverse=True)
+        return replace(
+            self,
+            residues=frozen(self.residues.take(sites, axis=1)),
+            alphabets=tuple(self.alphabets[index] for index in kept),
+            site_alphabet=frozen(site_alphabet.astype(self.site_alphabet.dtype)),
+            symbols=tuple(self.symbols[index] for index in kept),
+            partitions=(),
+            charsets=(),
+        )
+
     def __repr__(self) -> str:
         return f"Alignment({self.taxa} taxa x {self.sites} sites, {self.data_type})"
 
