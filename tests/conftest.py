@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 from evogauge.cli.main import main
 from tests.shared_data import SHARED
@@ -45,6 +46,12 @@ def write(tmp_path):
         return path
 
     return write_file
+
+
+@pytest.fixture
+def one_blas_thread():
+    with threadpool_limits(1):
+        yield
 
 
 class Outcome(NamedTuple):

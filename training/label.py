@@ -79,7 +79,7 @@ def study_of(name: str) -> str:
 
 
 def affordable(file: Path, result: eg.DifficultyPrediction) -> Candidate | None:
-    """Protein alignments are few and dear, so they are cut down. Others that cost too much are passed over."""
+    """Protein alignments are few and dear, so they are cut down. Other dear ones are passed over."""
     candidate = Candidate(file.stem, study_of(file.stem), stratum_of(result), file)
     budget = STRATA[candidate.stratum].cells * (1 if zlib.crc32(file.name.encode()) % EVERY else LARGER)
     patterns_per_site = result.features["patterns_per_site"]

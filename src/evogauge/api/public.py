@@ -1,6 +1,16 @@
 """The names under `evogauge`."""
 
 from evogauge.api.difficulty import predict_difficulty
+from evogauge.api.esl import (
+    TreeClade,
+    assess_fragility,
+    contrast_esl,
+    encode_loci,
+    find_convergence,
+    fit_esl,
+    predict_esl,
+    scan_esl,
+)
 from evogauge.api.likelihood import assess_trees, evaluate_tree, search_tree
 from evogauge.api.measuring import measure_difficulty
 from evogauge.api.stability import assess_stability
@@ -10,14 +20,20 @@ from evogauge.core.batch import Batch, Failure
 from evogauge.core.errors import EvogaugeError, InputError, LimitError, OutputError
 from evogauge.data.alignment import Alignment
 from evogauge.data.genotypes import Genotypes, Matrix
+from evogauge.data.loci import Loci
 from evogauge.data.partition import Partition
 from evogauge.data.tree import Tree
 from evogauge.difficulty.measurement import MeasuredDifficulty
 from evogauge.difficulty.model import DifficultyModel
 from evogauge.difficulty.model_file import read_model, write_model
 from evogauge.difficulty.prediction import DifficultyPrediction
+from evogauge.esl.fitting import EslFit
+from evogauge.esl.model import EslModel
+from evogauge.esl.model_file import read_esl_model, write_esl_model
+from evogauge.esl.settings import EslSettings
 from evogauge.formats.genotypes.files import read_genotypes, write_genotypes
 from evogauge.formats.inspection import convert_file, inspect_file
+from evogauge.formats.loci import read_loci
 from evogauge.formats.newick import newick_text
 from evogauge.formats.reading import read_alignment, read_partitions, read_tree, read_trees
 from evogauge.formats.sources import as_alignment, as_trees
@@ -33,11 +49,15 @@ __all__ = [
     "Batch",
     "DifficultyModel",
     "DifficultyPrediction",
+    "EslFit",
+    "EslModel",
+    "EslSettings",
     "EvogaugeError",
     "Failure",
     "Genotypes",
     "InputError",
     "LimitError",
+    "Loci",
     "Matrix",
     "MeasuredDifficulty",
     "Model",
@@ -46,30 +66,41 @@ __all__ = [
     "Stability",
     "StabilitySettings",
     "Tree",
+    "TreeClade",
     "as_alignment",
     "as_trees",
+    "assess_fragility",
     "assess_stability",
     "assess_trees",
     "compare_trees",
     "consensus_tree",
+    "contrast_esl",
     "convert_file",
+    "encode_loci",
     "evaluate_tree",
+    "find_convergence",
+    "fit_esl",
     "inspect_file",
     "measure_difficulty",
     "newick_text",
     "parse_model",
     "parsimony_tree",
     "predict_difficulty",
+    "predict_esl",
     "read_alignment",
+    "read_esl_model",
     "read_genotypes",
+    "read_loci",
     "read_model",
     "read_partitions",
     "read_tree",
     "read_trees",
+    "scan_esl",
     "search_tree",
     "simulate_genotypes",
     "train_difficulty",
     "write_alignment",
+    "write_esl_model",
     "write_genotypes",
     "write_model",
     "write_trees",

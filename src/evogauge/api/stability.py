@@ -3,11 +3,12 @@
 import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 from evogauge.core.errors import InputError
 from evogauge.core.executors import Progress, thread_count
+from evogauge.core.keywords import settings_from
 from evogauge.core.running import Running
 from evogauge.core.wording import counted, listed, nearest_hint
 from evogauge.data.genotypes import Genotypes, Matrix
@@ -73,12 +74,9 @@ def assess_stability(
     fields of `StabilitySettings`, such as `method`, `components`, `replicates` and `clusters`. `method` may
     be a function from a samples x features array to a samples x components one.
     """
-    known = [field.name for field in fields(StabilitySettings)]
-    if strangers := [name for name in settings if name not in known]:
-        raise InputError(f"The setting {listed(strangers)} is unknown.{nearest_hint(strangers[0], known)}")
     names = read_population_list(reference) if isinstance(reference, str | os.PathLike) else reference
     chosen, running = (
-        StabilitySettings(reference=names, **settings),
+        settings_from(StabilitySettings, settings | {"reference": names}),
         Running(seed, thread_count(threads), executor, progress),
     )
     data = _as_data(genotypes)

@@ -22,6 +22,10 @@ output_option = click.option(
 )
 
 
+def choice(*names: str) -> click.Choice[str]:
+    return click.Choice(names, case_sensitive=False)
+
+
 def alignment_options(command: Command) -> Command:
     command = click.option(
         "--partitions", metavar="FILE", help="Partitions in RAxML or NEXUS style, for mixed data."

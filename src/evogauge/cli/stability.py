@@ -6,7 +6,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from evogauge.cli.options import Run, analysis_options
+from evogauge.cli.options import Run, analysis_options, choice
 from evogauge.cli.terminal import progress, show
 from evogauge.core.output import json_text
 
@@ -16,18 +16,14 @@ _WRITTEN = (
 )  # fmt: skip
 
 
-def _choice(*names: str) -> click.Choice[str]:
-    return click.Choice(names, case_sensitive=False)
-
-
 @click.command()
 @click.argument("genotypes", required=False)
-@click.option("--method", type=_choice("pca", "mds", "tsne"), default="pca", show_default=True)
+@click.option("--method", type=choice("pca", "mds", "tsne"), default="pca", show_default=True)
 @click.option("--components", type=click.IntRange(1), help="[default: 10 for PCA, else 2]")
 @click.option(
     "--replicates", type=click.IntRange(2), help="[default: until PS converges, at most 100; 20 windows]"
 )
-@click.option("--resample", type=_choice("snps", "blocks", "windows"), default="snps", show_default=True)
+@click.option("--resample", type=choice("snps", "blocks", "windows"), default="snps", show_default=True)
 @click.option(
     "--groups", type=click.IntRange(2), help="Groups of SNPs to resample. [default: 512, or 200 blocks]"
 )
@@ -51,10 +47,10 @@ def _choice(*names: str) -> click.Choice[str]:
 )
 @click.option(
     "--distance",
-    type=_choice("fst", "euclidean", "manhattan", "hamming"),
+    type=choice("fst", "euclidean", "manhattan", "hamming"),
     help="For MDS. [default: fst if it can]",
 )
-@click.option("--by", type=_choice("sample", "population"), help="What MDS places.")
+@click.option("--by", type=choice("sample", "population"), help="What MDS places.")
 @click.option("--autosomes", type=click.IntRange(1), help="Leave out chromosomes with a higher number.")
 @click.option("--maf", type=float, default=0.0, help="Leave out SNPs with a lower minor allele frequency.")
 @click.option(

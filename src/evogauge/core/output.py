@@ -68,8 +68,8 @@ def tsv_line(cells: Iterable[Any]) -> str:
 def _cell(value: Any) -> str:
     if not isinstance(value, str):
         return "" if value is None else str(value)
-    # A spreadsheet would run such a name as a formula.
-    text: str = "'" + value if value.startswith(("=", "+", "-", "@")) and len(value) > 1 else value
+    # A spreadsheet would run such a name as a formula. A signed number, as the class -1, is harmless.
+    text: str = "'" + value if re.match(r"(?![+-][0-9.]+\Z)[=+@-].", value, re.DOTALL) else value
     return '"' + text.replace('"', '""') + '"' if re.search(r'[\t\r\n"]', text) else text
 
 

@@ -1,11 +1,13 @@
 """How an analysis is to run, as against what it computes."""
 
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from typing import Any
 
 from evogauge.core.checkpoint import NO_CHECKPOINT, Checkpoint
 from evogauge.core.errors import require_at_least
-from evogauge.core.executors import Progress
+from evogauge.core.executors import Progress, Result, Task, map_tasks
 
 
 @dataclass(frozen=True)
@@ -20,3 +22,23 @@ class Running:
 
     def __post_init__(self) -> None:
         require_at_least("The seed", self.seed, 0)
+
+    def each(
+        self,
+        noun: str,
+        function: Callable[[Task], Result],
+        tasks: Sequence[Task],
+        store: Callable[[Result], Any] = lambda result: result,
+        restore: Callable[[Any], Result] = lambda stored: stored,
+    ) -> Iterator[Result]:
+        """The results of `tasks` in their order, with progress. The checkpoint keeps what `store` gives."""
+        stored = [self.checkpoint.get(f"{noun} {number}") for number in range(len(tasks))]
+        waiting = [task for task, found in zip(tasks, stored, strict=True) if found is None]
+        fresh = map_tasks(function, waiting, self.threads, self.executor)
+        for number, found in enumerate(stored):
+            result = next(fresh) if found is None else restore(found)
+            if found is None and self.checkpoint is not NO_CHECKPOINT:
+                self.checkpoint.put(f"{noun} {number}", store(result))
+            if self.progress:
+                self.progress(number + 1, len(tasks))
+            yield result

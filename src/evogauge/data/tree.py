@@ -35,6 +35,18 @@ class Tree:
     def names(self) -> tuple[str, ...]:
         return tuple(self.labels[tip] for tip in self.tips.tolist())
 
+    @cached_property
+    def ends(self) -> Array:
+        """For each node, the first node past its subtree."""
+        ends, parents = list(range(1, len(self.parents) + 1)), self.parents.tolist()
+        for node in range(len(ends) - 1, 0, -1):
+            ends[parents[node]] = max(ends[parents[node]], ends[node])
+        return frozen(np.array(ends))
+
+    def tips_under(self, node: int) -> range:
+        """As indices into `names`."""
+        return range(*np.searchsorted(self.tips, (node, self.ends[node])).tolist())
+
     @property
     def taxa(self) -> int:
         return len(self.tips)

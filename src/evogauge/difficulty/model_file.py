@@ -1,24 +1,23 @@
-"""A model as JSON. The file holds numbers only, so loading one runs no code."""
+"""A difficulty model as JSON."""
 
-import json
-import math
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from evogauge.core.errors import InputError
-from evogauge.core.output import json_text, write_file
+from evogauge.core.output import write_file
 from evogauge.difficulty.model import INPUTS, Curve, DifficultyModel
-from evogauge.formats.text import FilePath, read_bytes, reading
+from evogauge.formats.text import FilePath
+from evogauge.formats.versioned import NEWER, finite, read_versioned, versioned_bytes
 
-_KIND = "evogauge difficulty model"
+_KIND = "difficulty model"
 _FORMAT = 1
 _SHIPPED = Path(__file__).with_name("shipped_model.json")
 
 
 def model_bytes(model: DifficultyModel) -> bytes:
-    return (json_text({"kind": _KIND, "format": _FORMAT, **asdict(model)}, indent=1) + "\n").encode()
+    return versioned_bytes(_KIND, _FORMAT, asdict(model), indent=1)
 
 
 def write_model(model: DifficultyModel, path: FilePath, force: bool = False) -> None:
@@ -26,15 +25,7 @@ def write_model(model: DifficultyModel, path: FilePath, force: bool = False) -> 
 
 
 def read_model(path: FilePath) -> DifficultyModel:
-    with reading(path):
-        data = read_bytes(path)
-        try:
-            return _parse(json.loads(data))
-        except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError) as error:
-            raise InputError(
-                "The file is not a difficulty model, or is damaged. Give the model.json that "
-                "'evogauge difficulty train' wrote."
-            ) from error
+    return read_versioned(path, _KIND, _FORMAT, "difficulty train", _parse)
 
 
 @cache
@@ -42,23 +33,15 @@ def shipped_model() -> DifficultyModel:
     return read_model(_SHIPPED)
 
 
-def _number(value: Any) -> float:
-    if not math.isfinite(value):
-        raise ValueError(value)
-    return float(value)
-
-
 def _parse(stored: Any) -> DifficultyModel:
-    if stored["kind"] != _KIND:
-        raise ValueError(stored["kind"])
-    if stored["format"] > _FORMAT or not set(stored["inputs"]) <= INPUTS.keys():
-        raise InputError("A newer evogauge wrote this model. Upgrade evogauge to use it.")
-    low, high = map(_number, stored["error_quantiles"])
+    if not set(stored["inputs"]) <= INPUTS.keys():
+        raise InputError(NEWER)
+    low, high = map(finite, stored["error_quantiles"])
     model = DifficultyModel(
         inputs=tuple(stored["inputs"]),
-        ranges=tuple((_number(least), _number(most)) for least, most in stored["ranges"]),
+        ranges=tuple((finite(least), finite(most)) for least, most in stored["ranges"]),
         curves={
-            term: Curve(_number(c["ceiling"]), _number(c["intercept"]), tuple(map(_number, c["weights"])))
+            term: Curve(finite(c["ceiling"]), finite(c["intercept"]), tuple(map(finite, c["weights"])))
             for term, c in stored["curves"].items()
         },
         error_quantiles=(low, high),

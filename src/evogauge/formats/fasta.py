@@ -26,7 +26,7 @@ _INSERTS = re.compile(r"([a-z.]*)([^a-z.]?)")
 
 def read_fasta(data: bytes | bytearray | memoryview, first_line: int, is_a2m: bool) -> Draft:
     text = frozen(np.frombuffer(data, np.uint8))
-    cells, headers = np.empty((2, len(text) + 1), np.uint8)
+    cells, headers = np.empty(len(text) + 1, np.uint8), np.empty(len(text) + 1, np.uint8)
     records = np.empty((2, min(MAX_TAXA, len(text) // 2 + 1)), np.int64)
     count, cell_count, header_bytes = _scan(text, first_line, cells, headers, records)
     if count > MAX_TAXA:

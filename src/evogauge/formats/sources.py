@@ -13,7 +13,7 @@ from evogauge.data.draft import Draft
 from evogauge.data.partition import Partition, runs_of
 from evogauge.data.tree import Tree
 from evogauge.formats.newick import read_newick
-from evogauge.formats.reading import PartitionSource, as_partitions, read_alignment, read_trees
+from evogauge.formats.reading import PartitionSource, as_partitions, read_alignment, read_tree, read_trees
 from evogauge.formats.sniffing import FASTA, NEXUS, PHYLIP
 from evogauge.formats.text import FilePath, plain_suffix, squeezed
 from evogauge.formats.writing import SUFFIXES
@@ -126,10 +126,25 @@ def as_trees(source: TreeSource) -> list[Tree]:
     """Trees from a tree, a path, Newick text, or a list of those."""
     if isinstance(source, Tree):
         return [source]
-    if isinstance(source, str) and source.lstrip().startswith("(") and source.rstrip().endswith((";", ")")):
+    if isinstance(source, str) and _is_newick(source):
         return read_newick(source, 1, [])
     if isinstance(source, str | os.PathLike):
         return read_trees(source)
     if not isinstance(source, Iterable):
         raise InputError(f"A {type(source).__name__} is not a tree. Give a tree, a path or Newick text.")
     return [tree for item in source for tree in as_trees(item)]
+
+
+def as_tree(source: TreeSource) -> Tree:
+    if isinstance(source, str | os.PathLike) and not _is_newick(source):
+        return read_tree(source)
+    trees = as_trees(source)
+    if len(trees) != 1:
+        raise InputError(f"One tree is needed, not {len(trees):,}.")
+    return trees[0]
+
+
+def _is_newick(source: object) -> bool:
+    return (
+        isinstance(source, str) and source.lstrip().startswith("(") and source.rstrip().endswith((";", ")"))
+    )

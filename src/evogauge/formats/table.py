@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -66,6 +67,51 @@ def read_table(
         f"No header names the columns {' and '.join(columns)}. Add one, or keep only those columns.",
         lines[0][0],
     )
+
+
+def read_grid(path: FilePath) -> list[tuple[int, list[str]]]:
+    """The numbered rows of a table whose columns are not known, all of one width and without a title."""
+    lines = [
+        (number, line) for number, line in numbered_lines(decode(read_bytes(path))) if line.strip(" \t,;")
+    ]
+    if not lines:
+        raise InputError("The file is empty. Check the step that wrote it.")
+    body = [line for _, line in lines[len(lines) // 2 :] if not line.startswith("#")]
+    separator = next(
+        (each for each in _SEPARATORS if 2 * sum(len(cells_of(line, each)) > 1 for line in body) > len(body)),
+        "\t",
+    )
+    rows = [(number, cells_of(line, separator)) for number, line in lines]
+    filled = [max((i + 1 for i, cell in enumerate(cells) if cell), default=0) for _, cells in rows]
+    usual = Counter(filled[len(filled) // 2 :]).most_common(1)[0][0]
+    # Above the table, a title has fewer cells than its rows have, or with spaces any other number.
+    first = next(
+        index
+        for index, count in enumerate(filled)
+        if count == usual or (separator != " " and count > 1 and len(rows[index][1]) >= usual)
+    )
+    width = max(filled[first], usual)
+    kept = []
+    for index in range(first, len(rows)):
+        number, cells = rows[index]
+        if index > first and cells[0].startswith("#"):
+            continue
+        if filled[index] > width:
+            raise InputError(
+                f"The row has {filled[index]} cells, but the table has {width}. Put a cell that holds the "
+                "separator in double quotes.",
+                number,
+            )
+        kept.append((number, (cells + [""] * width)[:width]))
+    return kept
+
+
+def read_list(path: FilePath) -> list[tuple[int, str]]:
+    """One entry a line, with its number."""
+    lines = [(number, line.strip(" \t,;")) for number, line in numbered_lines(decode(read_bytes(path)))]
+    if entries := [(number, line) for number, line in lines if line and not line.startswith("#")]:
+        return entries
+    raise InputError("The file is empty. Give one entry a line.")
 
 
 def _rows(lines: list[tuple[int, str]], header: list[str], separator: str) -> list[TableRow]:

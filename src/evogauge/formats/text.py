@@ -85,25 +85,25 @@ def read_bytes(path: FilePath, check_head: Callable[[bytes], object] = len) -> b
     `check_head` sees the first bytes, and can refuse a large file before the rest is read.
     """
     with opened(path) as stream:
-        return _tidy(_read_stream(stream, check_head))
+        return _read_stream(stream, check_head)
 
 
 def _read_stream(stream: Any, check_head: Callable[[bytes], object]) -> bytes | bytearray:
     head: bytes = stream.read(_HEAD_BYTES)
     if b"\0" in head[:_BINARY_BYTES]:
         raise UnknownFormatError("The file is binary, or text in UTF-16. Give plain text, saved as UTF-8.")
-    check_head(bytes(_tidy(head)))
+    check_head(tidy_head := bytes(_tidy(head)))
     if len(head) < _HEAD_BYTES:
-        return head
+        return tidy_head
     if isinstance(stream, io.BufferedReader) and stream.seekable():
         _check_size(stream.seek(0, os.SEEK_END))
         stream.seek(0)
-        return stream.read()
+        return _tidy(stream.read())
     data = bytearray(head)
     while chunk := stream.read(_CHUNK_BYTES):
         _check_size(len(data) + len(chunk))
         data += chunk
-    return data
+    return _tidy(data)
 
 
 def _check_size(size: int) -> None:

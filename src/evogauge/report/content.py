@@ -1,13 +1,13 @@
 """What there is to say about a result, apart from how it is shown."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING
+
+from evogauge.core.tables import Rows as Rows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-Rows: TypeAlias = Sequence[Mapping[str, Any]]
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,12 @@ from evogauge.report.content import Content
 _DESCRIBERS = {
     "DifficultyPrediction": ("difficulty", "describe_prediction"),
     "MeasuredDifficulty": ("measurement", "describe_measurement"),
+    "EslFit": ("esl", "describe_fit"),
+    "Fragility": ("esl", "describe_fragility"),
+    "CladeScan": ("esl", "describe_scan"),
+    "Contrast": ("esl", "describe_contrast"),
+    "Convergence": ("esl", "describe_convergence"),
+    "EslPrediction": ("esl", "describe_prediction"),
     "Stability": ("stability", "describe_stability"),
     "TreeLikelihood": ("likelihood", "describe_likelihood"),
     "TreeSearch": ("likelihood", "describe_search"),

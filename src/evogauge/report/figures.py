@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -47,14 +48,22 @@ def printable(name: str) -> str:
     return "".join(symbol if symbol.isprintable() else " " for symbol in name)
 
 
-def tree_charts(tree: Tree, caption: str) -> dict[str, Chart]:
-    """A cladogram, unless the tree has too many tips to read."""
+def shortened(name: str, most: int = 32) -> str:
+    return printable(name if len(name) <= most else f"{name[: most - 9]}\N{HORIZONTAL ELLIPSIS}{name[-8:]}")
+
+
+def tree_charts(tree: Tree, caption: str, colours: Sequence[str] = ()) -> dict[str, Chart]:
+    """A cladogram, unless the tree has too many tips to read. `colours` are those of the tips' names."""
     if tree.taxa > MOST_TIPS_DRAWN:
         return {}
-    return {"tree": Chart(caption, lambda axes: _draw_cladogram(axes, tree), (6.0, 0.5 + 0.22 * tree.taxa))}
+    return {
+        "tree": Chart(
+            caption, lambda axes: _draw_cladogram(axes, tree, colours), (6.0, 0.5 + 0.22 * tree.taxa)
+        )
+    }
 
 
-def _draw_cladogram(axes: "Axes", tree: Tree) -> None:
+def _draw_cladogram(axes: "Axes", tree: Tree, colours: Sequence[str]) -> None:
     parents = tree.parents
     x = np.zeros(len(parents))
     top, bottom = np.full(len(parents), np.inf), np.full(len(parents), -np.inf)
@@ -66,10 +75,13 @@ def _draw_cladogram(axes: "Axes", tree: Tree) -> None:
     middle = (top + bottom) / 2
     axes.hlines(middle[1:], x[parents[1:]], x[1:], color=GREY, linewidth=1)
     axes.vlines(x, top, bottom, color=GREY, linewidth=1)
+    colour_of = dict(zip(tree.tips.tolist(), colours, strict=False))
     for node, label in enumerate(tree.labels):
         text = printable(label)
         if x[node] == 0:
-            axes.text(0, middle[node], f" {text}", va="center", fontsize=9)
+            axes.text(
+                0, middle[node], f" {text}", va="center", fontsize=9, color=colour_of.get(node, "black")
+            )
         elif label:
             axes.text(x[node], middle[node], f"{text} ", ha="right", va="bottom", fontsize=7, color=BLUE)
     axes.set_ylim(tree.taxa - 0.5, -0.5)

@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
-from evogauge.core.errors import InputError
 from evogauge.data.names import check_names
 from evogauge.formats.genotypes.lists import read_columns
-from evogauge.formats.table import read_table
-from evogauge.formats.text import FilePath, decode, numbered_lines, plain_suffix, read_bytes, reading
+from evogauge.formats.table import read_list, read_table
+from evogauge.formats.text import FilePath, plain_suffix, reading
 
 _ALIASES = (
     *((name, "sample") for name in ("id", "iid", "sample_id", "name", "individual", "ind")),
@@ -31,8 +30,5 @@ def read_populations(path: FilePath) -> dict[str, str]:
 def read_population_list(path: FilePath) -> list[str]:
     """One name a line."""
     with reading(path):
-        lines = [line.strip(' \t,;"') for _, line in numbered_lines(decode(read_bytes(path)))]
-        names = [line for line in lines if line and not line.startswith("#")]
-        if not names:
-            raise InputError("The file is empty. Give one population a line.")
+        names = [line.strip('"') for _, line in read_list(path)]
     return names[1:] if names[0].lower() in ("population", "populations") else names

@@ -1,0 +1,1 @@
+"""Evolutionary sparse learning: the genes and sites that support a clade or a trait."""

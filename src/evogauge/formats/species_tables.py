@@ -1,0 +1,103 @@
+"""Tables with a row for each species, such as classes and traits; contrast pairs; gene categories."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from evogauge.core.errors import InputError
+from evogauge.core.wording import nearest_hint, quoted
+from evogauge.data.names import check_names
+from evogauge.formats.table import cells_of, read_grid, read_list
+from evogauge.formats.text import FilePath, reading
+
+_NO_VALUE = {"", "?", "na", "n/a", "nan", "null", "<na>"}
+_CATEGORY_HEADS = {"category", "categories", "term", "go", "go_id", "go_term", "pathway", "function", "set"}
+
+
+class SpeciesTable(NamedTuple):
+    """`columns` give one value for each of `species`; "" is none."""
+
+    species: Sequence[str]
+    columns: Mapping[str, Sequence[str]]
+
+
+def tidy_values(values: Sequence[object]) -> list[str]:
+    """Numbers lose their way of writing, and words their letter case: the first spelling stands for all."""
+    spellings: dict[str, str] = {}
+    tidy = []
+    for value in values:
+        text = "" if value is None else str(value).strip().replace("\N{MINUS SIGN}", "-")
+        try:
+            text = f"{float(text.replace(',', '.')) + 0:.15g}"
+        except ValueError:
+            text = spellings.setdefault(text.casefold(), text)
+        tidy.append("" if text.casefold() in _NO_VALUE else text)
+    return tidy
+
+
+def read_species_table(path: FilePath, known: Collection[str] | None = None) -> SpeciesTable:
+    """Without `known` species the first row is the header. With them, it is if it names none of them."""
+    with reading(path):
+        rows = read_grid(path)
+        above = 1 if known is None else _rows_above_the_data([cells for _, cells in rows], known)
+        body = rows[above:]
+        if not body:
+            raise InputError("The table has a header, but no rows. Give one row for each species.")
+        species = [cells[0] for _, cells in body]
+        check_names(species, "species", [number for number, _ in body])
+        width = len(body[0][1])
+        header = rows[above - 1][1][1:] if above else [f"column {place + 1}" for place in range(1, width)]
+        check_names(header, "column")
+    return SpeciesTable(
+        species,
+        {name: tidy_values([cells[place] for _, cells in body]) for place, name in enumerate(header, 1)},
+    )
+
+
+def _rows_above_the_data(rows: list[list[str]], known: Collection[str]) -> int:
+    """A row with a misspelt species is data too: its class is one of those below, or its name is near one."""
+    spaced = {name.replace("_", " ") for name in known}
+    for index, (name, *values) in enumerate(rows):
+        if name.replace("_", " ") in spaced:
+            return index
+        columns = zip(*(cells[1:] for cells in rows[index:]), strict=True)
+        repeated = [(tidy := tidy_values(column))[0] in tidy[1:] for column in columns]
+        is_heading = name.lstrip("# ").casefold() in ("species", "taxon", "taxa", "name", "sample", "seq_id")
+        if not is_heading and (any(repeated) or (not values and nearest_hint(name, known))):
+            return index
+    return 0
+
+
+def read_pairs(path: FilePath) -> list[list[str]]:
+    """The species groups of ESL-PSC: a line for each side of each pair, with commas between alternatives."""
+    with reading(path):
+        lines = read_list(path)
+        if len(lines) % 2:
+            raise InputError(
+                f"The file has {len(lines)} lines of species, an odd number. Give a line "
+                "of trait species and "
+                "a line of control species for each pair, and start any title with #.",
+                lines[-1][0],
+            )
+        separator = next((each for each in ",;\t" if any(each in line for _, line in lines)), ",")
+        return [[name for name in cells_of(line, separator) if name] for _, line in lines]
+
+
+def read_categories(path: FilePath) -> dict[str, list[str]]:
+    """Each category's members, from rows of a gene and a category. A member may be another category."""
+    with reading(path):
+        rows = read_grid(path)
+        if len(rows[0][1]) != 2:
+            raise InputError(
+                "The table must have two columns: a gene or a category, and its category.", rows[0][0]
+            )
+        heads = [cell.lstrip("# ").casefold().replace(" ", "_") in _CATEGORY_HEADS for cell in rows[0][1]]
+        members: dict[str, list[str]] = {}
+        for number, cells in rows[any(heads) :]:
+            member, category = reversed(cells) if heads == [True, False] else cells
+            if not member:
+                raise InputError(
+                    f"The category {quoted(category)} has a row without a gene. Fill it in.", number
+                )
+            if category:
+                members.setdefault(category, []).append(member)
+    return members
