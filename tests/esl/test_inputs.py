@@ -153,6 +153,7 @@ def test_traits_and_morphology_sit_beside_sequences(write):
         "C4 grasses, 2020 survey\n\nname\tclass\na one\t1\nb\t1\nc\t1\nd\t0\ne\t0\nf\t0\n",
         'Table 1;\n"species";"x"\n"a one";1,0\nb;1,0\nc;1,0\nd;-1,0\ne;-1,0\nf;-1,0\n',
         "My list of three\na_one   1\nb   1\n# a remark\nc   1\nd  -1\ne  -1\nf  -1\n",
+        "class,taxon,family\n1,a one,x\n\uff11,b,x\n1.,c,y\n-1,d,y\n\u22121,e,z\n-1,f,z\n",
         "species\na one\nb\nc\n",
     ],
 )
@@ -179,6 +180,7 @@ def test_zero_beside_minus_one_leaves_a_species_out():
         ("b 1\nb -1\n", "line 2: Repeated names: 'b'"),
         ("b 1\nc 1\nd -1 x\ne -1\nf -1\n", "line 3: The row has 3 cells"),
         ("b 0.1\nc 0.5\nd 0.7\n", "3 different values"),
+        ("b yes\nc yes\nd no\ne no\nf nno\n", "one species only for 'nno'"),
         ("\n", "empty"),
         ("b 1\nc -1\n", "No site varies"),
     ],

@@ -144,18 +144,18 @@ def test_agrees_with_skglm(seed, binary):
     from skglm.utils.data import grp_converter
 
     x, signs, _, genes = random_data(seed)
-    x = np.asfortranarray(x if binary else x + np.random.default_rng(seed).normal(3, 1, x.shape))
+    x = np.asfortranarray(x if binary else x + np.random.default_rng(seed).normal(0, 1, x.shape))
     centred, y = np.asfortranarray(x - x.mean(axis=0)), signs[0]
-    ours = eg.EslClassifier(0.1, 0.2, groups=genes, balanced=False, tolerance=1e-10).fit(x, y)
-    # This penalty of skglm's takes no intercept, so a column of ones is a group without a weight.
-    (l1, l2), (indices, pointers) = ours.penalties_, grp_converter([8] * 6 + [1], 49)
-    penalty = WeightedL1GroupL2(
-        1.0, np.array([l2 * 8**0.5] * 6 + [0]), np.array([l1] * 48 + [0]), pointers, indices
-    )
+    # This penalty of skglm's takes no intercept. With every row's mirror image, the best one is 0.
+    mirrored, both = np.vstack([x, 1 - x]), np.append(y, -y)
+    ours = eg.EslClassifier(0.1, 0.2, groups=genes, tolerance=1e-10).fit(mirrored, both)
+    (l1, l2), (indices, pointers) = ours.penalties_, grp_converter(8, 48)
+    penalty = WeightedL1GroupL2(1.0, np.full(6, l2 * 8**0.5), np.full(48, l1), pointers, indices)
     solver = GroupBCD(tol=1e-10, ws_strategy="fixpoint", max_epochs=5000)
-    with_ones = np.asfortranarray(np.column_stack([centred, np.ones(len(y))]))
-    theirs = solver.solve(with_ones, y, LogisticGroup(pointers, indices), penalty)[0]
-    np.testing.assert_allclose(ours.coef_[0], theirs[:-1], atol=1e-5)
+    theirs = solver.solve(np.asfortranarray(mirrored - 0.5), both, LogisticGroup(pointers, indices), penalty)[
+        0
+    ]
+    np.testing.assert_allclose(ours.coef_[0], theirs, atol=1e-5)
     ours = eg.EslClassifier(0.2, 0, ridge=0.05, balanced=False, tolerance=1e-10).fit(x, y)
     l1 = ours.penalties_[0]
     theirs = ProxNewton(tol=1e-10).solve(centred, y, Logistic(), L1_plus_L2(l1 + 0.05, l1 / (l1 + 0.05)))[0]

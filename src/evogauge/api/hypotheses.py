@@ -11,7 +11,7 @@ from evogauge.esl.fragility import require_two_classes
 from evogauge.esl.hypothesis import Hypothesis, has_plain_positive, hypothesis_of
 from evogauge.formats.loci import species_table_of
 from evogauge.formats.sources import is_path
-from evogauge.formats.species_tables import SpeciesTable, read_species_table, tidy_values
+from evogauge.formats.species_tables import SpeciesTable, read_classes, tidy_values
 from evogauge.formats.text import reading
 
 Clade = str | Sequence[str]
@@ -19,7 +19,7 @@ Clade = str | Sequence[str]
 
 def classes_hypothesis(classes: Any, species: Sequence[str], positive: object = None) -> Hypothesis:
     if is_path(classes):
-        table = read_species_table(classes, species)
+        table = read_classes(classes, species)
     elif hasattr(classes, "columns"):
         table = species_table_of(classes)
     elif hasattr(classes, "items"):

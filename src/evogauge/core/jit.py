@@ -37,7 +37,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     given = False
 
     def on_start(self, started: Any) -> None:
-        if not self.given and started.data["dispatcher"].py_func.__module__.startswith("evogauge."):
+        if not self.given and str(started.data["dispatcher"].py_func.__module__).startswith("evogauge."):
             self.given = True
             logging.getLogger("evogauge").warning(
                 "Compiling evogauge's kernels for this processor. This takes some seconds, once."

@@ -1,5 +1,6 @@
 """What is to be explained: the classes of species, and the weights that balance them."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -121,10 +122,12 @@ def _outcome(name: str, values: Sequence[str], positive: str | None) -> Outcome:
         raise InputError(
             f"The classes ({name}) have {found}; the other is empty. Give species of both classes."
         )
-    if len(classes) > 2 and 2 * len(classes) > sum(map(bool, values)):
+    if len(classes) > 2 and (
+        lone := sorted(each for each, count in Counter(values).items() if count == 1 and each)
+    ):
         raise InputError(
-            f"The classes ({name}) have {len(classes):,} different values, most with one species. Cut a "
-            "measurement into classes, and leave out columns that are not classes."
+            f"The classes ({name}) have {len(classes):,} different values, with one species only for "
+            f"{listed(lone)}. Correct any slip, cut a measurement into classes, or leave that species out."
         )
     first = _POSITIVE if positive is None else (positive.casefold(),)
     return Outcome(

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 from evogauge.core.errors import InputError
 from evogauge.core.wording import nearest_hint, quoted
@@ -10,6 +11,8 @@ from evogauge.formats.table import cells_of, read_grid, read_list
 from evogauge.formats.text import FilePath, reading
 
 _NO_VALUE = {"", "?", "na", "n/a", "nan", "null", "<na>"}
+_SPECIES_HEADS = {"species", "taxon", "taxa", "name", "sample", "seq_id"}
+_REMARK_HEADS = {"note", "notes", "remark", "remarks", "comment", "comments", "source", "reference"}
 _CATEGORY_HEADS = {"category", "categories", "term", "go", "go_id", "go_term", "pathway", "function", "set"}
 
 
@@ -25,7 +28,11 @@ def tidy_values(values: Sequence[object]) -> list[str]:
     spellings: dict[str, str] = {}
     tidy = []
     for value in values:
-        text = "" if value is None else str(value).strip().replace("\N{MINUS SIGN}", "-")
+        text = (
+            ""
+            if value is None
+            else normalize("NFKC", str(value)).replace("\N{MINUS SIGN}", "-").strip().rstrip(".")
+        )
         try:
             text = f"{float(text.replace(',', '.')) + 0:.15g}"
         except ValueError:
@@ -37,7 +44,7 @@ def tidy_values(values: Sequence[object]) -> list[str]:
 def read_species_table(path: FilePath, known: Collection[str] | None = None) -> SpeciesTable:
     """Without `known` species the first row is the header. With them, it is if it names none of them."""
     with reading(path):
-        rows = read_grid(path)
+        rows = _with_species_first(read_grid(path), known or ())
         above = 1 if known is None else _rows_above_the_data([cells for _, cells in rows], known)
         body = rows[above:]
         if not body:
@@ -53,6 +60,33 @@ def read_species_table(path: FilePath, known: Collection[str] | None = None) -> 
     )
 
 
+def _with_species_first(
+    rows: list[tuple[int, list[str]]], known: Collection[str]
+) -> list[tuple[int, list[str]]]:
+    """Their column is the one with the most known names, or else the one that is headed so."""
+    names = {name.replace("_", " ") for name in known}
+    columns = list(zip(*(cells for _, cells in rows), strict=True))
+    fits = [
+        (sum(cell.replace("_", " ") in names for cell in own), _head(own[0]) in _SPECIES_HEADS)
+        for own in columns
+    ]
+    place = fits.index(max(fits))
+    return [(number, [cells[place], *cells[:place], *cells[place + 1 :]]) for number, cells in rows]
+
+
+def _head(cell: str) -> str:
+    return cell.lstrip("# ").casefold().replace(" ", "_")
+
+
+def read_classes(path: FilePath, known: Collection[str]) -> SpeciesTable:
+    """Every column is a trait, except for remarks, unless one is headed "class"."""
+    species, columns = read_species_table(path, known)
+    classes = {name: values for name, values in columns.items() if _head(name) == "class"}
+    return SpeciesTable(
+        species, classes or {name: own for name, own in columns.items() if _head(name) not in _REMARK_HEADS}
+    )
+
+
 def _rows_above_the_data(rows: list[list[str]], known: Collection[str]) -> int:
     """A row with a misspelt species is data too: its class is one of those below, or its name is near one."""
     spaced = {name.replace("_", " ") for name in known}
@@ -61,8 +95,9 @@ def _rows_above_the_data(rows: list[list[str]], known: Collection[str]) -> int:
             return index
         columns = zip(*(cells[1:] for cells in rows[index:]), strict=True)
         repeated = [(tidy := tidy_values(column))[0] in tidy[1:] for column in columns]
-        is_heading = name.lstrip("# ").casefold() in ("species", "taxon", "taxa", "name", "sample", "seq_id")
-        if not is_heading and (any(repeated) or (not values and nearest_hint(name, known))):
+        if _head(name) not in _SPECIES_HEADS and (
+            any(repeated) or (not values and nearest_hint(name, known))
+        ):
             return index
     return 0
 
@@ -86,18 +121,21 @@ def read_categories(path: FilePath) -> dict[str, list[str]]:
     """Each category's members, from rows of a gene and a category. A member may be another category."""
     with reading(path):
         rows = read_grid(path)
-        if len(rows[0][1]) != 2:
+        heads = [_head(cell) in _CATEGORY_HEADS for cell in rows[0][1]]
+        if (len(heads) != 2 and not any(heads)) or all(heads):
             raise InputError(
-                "The table must have two columns: a gene or a category, and its category.", rows[0][0]
+                "Give two columns, of genes and their categories, or head them gene and category.", rows[0][0]
             )
-        heads = [cell.lstrip("# ").casefold().replace(" ", "_") in _CATEGORY_HEADS for cell in rows[0][1]]
+        places = (heads.index(False), heads.index(True)) if any(heads) else (0, 1)
         members: dict[str, list[str]] = {}
         for number, cells in rows[any(heads) :]:
-            member, category = reversed(cells) if heads == [True, False] else cells
+            member, category = (cells[place] for place in places)
             if not member:
                 raise InputError(
                     f"The category {quoted(category)} has a row without a gene. Fill it in.", number
                 )
             if category:
                 members.setdefault(category, []).append(member)
+        if not members:
+            raise InputError("No gene has a category. Give a row for each gene in each category.")
     return members
