@@ -4,6 +4,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils.estimator_checks import check_estimator
 
 import evogauge as eg
+from evogauge.esl import sensitivity
 from evogauge.esl.columns import BitColumns, DenseColumns
 from evogauge.esl.early_stop import take_steps
 from evogauge.esl.penalty import Penalty, make_blocks
@@ -97,10 +98,16 @@ def test_optimum_equals_that_of_plain_descent(ratios, tasks):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_converges_anywhere_and_the_gap_bounds_the_error(seed):
+@pytest.mark.parametrize("most_for_a_matrix", [0, 300])
+def test_converges_anywhere_and_the_gap_bounds_the_error(seed, most_for_a_matrix, monkeypatch):
+    monkeypatch.setattr(sensitivity, "_MOST_FOR_A_MATRIX", most_for_a_matrix)
     random = np.random.default_rng(seed)
     data = random_data(
-        seed, int(random.integers(14, 130)), int(random.integers(2, 40)), int(random.integers(1, 20))
+        seed,
+        int(random.integers(14, 130)),
+        int(random.integers(2, 40)),
+        int(random.integers(1, 20)),
+        1 + seed % 3 // 2,
     )
     problem = problem_of(*data, [[0, 1]])
     ratios = 10 ** random.uniform(-3, 0, 4) * (np.arange(4) != seed % 5)
@@ -148,17 +155,17 @@ def test_agrees_with_skglm(seed, binary):
     centred, y = np.asfortranarray(x - x.mean(axis=0)), signs[0]
     # This penalty of skglm's takes no intercept. With every row's mirror image, the best one is 0.
     mirrored, both = np.vstack([x, 1 - x]), np.append(y, -y)
-    ours = eg.EslClassifier(0.1, 0.2, groups=genes, tolerance=1e-10).fit(mirrored, both)
+    ours = eg.EslClassifier(0.1, 0.2, groups=genes, tolerance=1e-12).fit(mirrored, both)
     (l1, l2), (indices, pointers) = ours.penalties_, grp_converter(8, 48)
     penalty = WeightedL1GroupL2(1.0, np.full(6, l2 * 8**0.5), np.full(48, l1), pointers, indices)
-    solver = GroupBCD(tol=1e-10, ws_strategy="fixpoint", max_epochs=5000)
+    solver = GroupBCD(tol=1e-9, ws_strategy="fixpoint")
     theirs = solver.solve(np.asfortranarray(mirrored - 0.5), both, LogisticGroup(pointers, indices), penalty)[
         0
     ]
     np.testing.assert_allclose(ours.coef_[0], theirs, atol=1e-5)
-    ours = eg.EslClassifier(0.2, 0, ridge=0.05, balanced=False, tolerance=1e-10).fit(x, y)
+    ours = eg.EslClassifier(0.2, 0, ridge=0.05, balanced=False, tolerance=1e-12).fit(x, y)
     l1 = ours.penalties_[0]
-    theirs = ProxNewton(tol=1e-10).solve(centred, y, Logistic(), L1_plus_L2(l1 + 0.05, l1 / (l1 + 0.05)))[0]
+    theirs = ProxNewton(tol=1e-9).solve(centred, y, Logistic(), L1_plus_L2(l1 + 0.05, l1 / (l1 + 0.05)))[0]
     np.testing.assert_allclose(ours.coef_[0], theirs[:-1], atol=1e-5)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from evogauge.core.arrays import Array
 from evogauge.esl.penalty import Penalty
 from evogauge.esl.problem import Problem
+from evogauge.esl.sensitivity import Sensitivity
 
 FIRST_STEP = 1.0
 _GROWTH, _LONGEST_STEP = 8.0, 1e7
@@ -65,10 +66,7 @@ def _proximal_step(problem: Problem, penalty: Penalty, start: Iterate) -> Iterat
         if error <= _ERROR_SHARE * np.vdot(moved, moved) / start.step + _ROUNDING**2:
             step = min(start.step * (_GROWTH if count < 8 else 2), _LONGEST_STEP)
             return Iterate(point.coefficients, point.intercepts, scores, step)
-        system = _sensitivity(problem, penalty, start.step, point, parts)
-        system *= point.curvatures.ravel()
-        system.ravel()[:: len(system) + 1] += 1
-        direction = np.linalg.solve(system, mismatch.ravel()).reshape(mismatch.shape)
+        direction = _sensitivity(problem, penalty, start.step, point, parts).solve(point.curvatures, mismatch)
         slope = np.vdot(point.curvatures * direction, mismatch)
         length = 1.0
         while True:
@@ -92,11 +90,9 @@ def _evaluate(problem: Problem, penalty: Penalty, start: Iterate, guess: Array) 
     return _Point(guess, value, residuals, curvatures, coefficients, intercepts, norms, *factors)
 
 
-def _sensitivity(problem: Problem, penalty: Penalty, step: float, point: _Point, parts: Array) -> Array:
-    """The derivative of the scores by the residuals: X J X', with J the proximal map's Jacobian."""
+def _sensitivity(problem: Problem, penalty: Penalty, step: float, point: _Point, parts: Array) -> Sensitivity:
     blocks, scale = problem.blocks, step / (1 + step * penalty.ridge)
     shared = point.category_factors[blocks.categories]
-    grams = problem.columns.gram(point.coefficients, blocks.bounds, scale * shared * point.factors)
     live = point.norms.nonzero()[0]
     parts = parts[live].reshape(len(live), point.guess.size)
     # Along its own direction a block, or a category, does not shrink.
@@ -109,8 +105,6 @@ def _sensitivity(problem: Problem, penalty: Penalty, step: float, point: _Point,
             np.sqrt(scale * (1 - point.category_factors[names])) / blocks.category_norms(point.norms)[names]
         )
         rays = np.concatenate([rays, sums * lengths[:, None]])
-    matrix: Array = rays.T @ rays
-    for task, gram in enumerate(grams):
-        own = slice(task * len(gram), (task + 1) * len(gram))
-        matrix[own, own] += gram + step * _INTERCEPT_STEP
-    return matrix
+    return Sensitivity(
+        problem, point.coefficients, scale * shared * point.factors, rays, step * _INTERCEPT_STEP
+    )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evogauge.core.arrays import Array
+from evogauge.core.limits import require_memory
 from evogauge.esl.columns import BitColumns
 from evogauge.esl.penalty import Penalty, make_blocks
 from evogauge.esl.problem import Problem
@@ -23,6 +24,8 @@ class Errors(NamedTuple):
 
 
 def refit(study: Study, response: Response, terms: Terms, ridge: float) -> tuple[Terms, Errors]:
+    species = len(study.hypothesis.rows)
+    require_memory(32 * species * (species + len(terms.genes)), "The refit's standard errors")
     values = np.ascontiguousarray(study.encoded.onehot.values(terms.sources)[:, study.hypothesis.rows])
     blocks, _ = make_blocks(np.array([0, len(values)]), np.ones(1))
     problem = Problem(BitColumns.of(values), blocks, response)

@@ -8,7 +8,6 @@ import numpy as np
 
 from evogauge.core.arrays import Array
 from evogauge.core.errors import InputError
-from evogauge.core.limits import require_memory
 from evogauge.core.wording import counted, listed
 from evogauge.data.loci import Loci
 from evogauge.esl.categories import resolve_categories
@@ -48,7 +47,6 @@ class Encoded:
         return self.onehot.loci.species
 
     def study(self, hypothesis: Hypothesis, design: Design | None = None) -> "Study":
-        require_memory(32 * hypothesis.signs.size**2, f"Sparse learning on {len(hypothesis.rows):,} species")
         design = design or make_design(self.onehot, self.groups, hypothesis.rows, self.settings.all_columns)
         if not design.variable_sites.any():
             raise NoVariationError
