@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import evogauge as eg
-from evogauge.esl.columns import unpacked
+from evogauge.core.bits import unpacked
 from evogauge.esl.design import group_sites, make_design
 from evogauge.esl.encoding import Coding, encode
 from tests import naive_esl

@@ -7,7 +7,7 @@ from evogauge.core.errors import InputError
 from evogauge.core.executors import Progress, thread_count
 from evogauge.core.running import Running
 from evogauge.formats.reading import PartitionSource
-from evogauge.formats.sources import AlignmentSource, TreeSource, as_alignment, as_trees
+from evogauge.formats.sources import AlignmentSource, TreeSource, as_alignment, as_tree, as_trees
 from evogauge.phylo.likelihood.climbing import EXHAUSTIVE, Effort
 from evogauge.phylo.likelihood.evaluation import TreeLikelihood, evaluate, topologies_of
 from evogauge.phylo.likelihood.problem import make_problem
@@ -30,13 +30,11 @@ def evaluate_tree(
     executor: Executor | None = None,
 ) -> TreeLikelihood:
     """Optimise the branch lengths and the model's free values on one topology; with `fixed`, nothing."""
-    threads, trees = thread_count(threads), as_trees(tree)
-    if len(trees) != 1:
-        raise InputError(f"There are {len(trees):,} trees, and one is needed. 'tree test' evaluates several.")
+    threads, known = thread_count(threads), as_tree(tree)
     problem = make_problem(
         as_alignment(alignment, data_type, partitions, threads), model, link_speeds, threads
     )
-    return evaluate(problem, trees[0], fixed)
+    return evaluate(problem, known, fixed)
 
 
 def search_tree(

@@ -13,9 +13,11 @@ from evogauge.api.esl import (
 )
 from evogauge.api.likelihood import assess_trees, evaluate_tree, search_tree
 from evogauge.api.measuring import measure_difficulty
+from evogauge.api.simulation import indel_density, simulate_alignment, simulate_alignments, simulate_tree
 from evogauge.api.stability import assess_stability
 from evogauge.api.training import train_difficulty
 from evogauge.api.trees import compare_trees, consensus_tree, parsimony_tree
+from evogauge.api.twins import fit_indels, simulate_twin
 from evogauge.core.batch import Batch, Failure
 from evogauge.core.errors import EvogaugeError, InputError, LimitError, OutputError
 from evogauge.data.alignment import Alignment
@@ -41,12 +43,16 @@ from evogauge.formats.writing import write_alignment, write_trees
 from evogauge.phylo.models.model import Model
 from evogauge.phylo.models.parsing import parse_model
 from evogauge.simulate.genotypes import simulate_genotypes
+from evogauge.simulate.indel_model import IndelModel, Lengths
+from evogauge.simulate.replicate import SimulatedAlignment
+from evogauge.simulate.trees import BirthDeath
 from evogauge.stability.assessment import Stability
 from evogauge.stability.settings import StabilitySettings
 
 __all__ = [
     "Alignment",
     "Batch",
+    "BirthDeath",
     "DifficultyModel",
     "DifficultyPrediction",
     "EslFit",
@@ -55,7 +61,9 @@ __all__ = [
     "EvogaugeError",
     "Failure",
     "Genotypes",
+    "IndelModel",
     "InputError",
+    "Lengths",
     "LimitError",
     "Loci",
     "Matrix",
@@ -63,6 +71,7 @@ __all__ = [
     "Model",
     "OutputError",
     "Partition",
+    "SimulatedAlignment",
     "Stability",
     "StabilitySettings",
     "Tree",
@@ -80,6 +89,8 @@ __all__ = [
     "evaluate_tree",
     "find_convergence",
     "fit_esl",
+    "fit_indels",
+    "indel_density",
     "inspect_file",
     "measure_difficulty",
     "newick_text",
@@ -97,7 +108,11 @@ __all__ = [
     "read_trees",
     "scan_esl",
     "search_tree",
+    "simulate_alignment",
+    "simulate_alignments",
     "simulate_genotypes",
+    "simulate_tree",
+    "simulate_twin",
     "train_difficulty",
     "write_alignment",
     "write_esl_model",

@@ -87,4 +87,7 @@ def _printed(outcomes: Iterator[Any], as_json: bool, columns: Sequence[str]) -> 
 
 def _row(outcome: Any, columns: Sequence[str]) -> str:
     row = flat_row(outcome.to_dict()) | ({"category": "error"} if isinstance(outcome, Failure) else {})
-    return tsv_line(round(value, 3) if isinstance(value, float) else value for value in map(row.get, columns))
+    return tsv_line(
+        round(value, 5 if "rate" in key else 3) if isinstance(value := row.get(key), float) else value
+        for key in columns
+    )

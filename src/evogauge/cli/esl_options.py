@@ -1,22 +1,10 @@
 """The options that the `esl` commands share."""
 
-from collections.abc import Callable
-
 import click
 
-from evogauge.cli.options import Command, alignment_options, choice
+from evogauge.cli.options import alignment_options, choice, together
 
-
-def _together(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        for decorator in reversed(decorators):
-            command = decorator(command)
-        return command
-
-    return decorate
-
-
-loci_options = _together(
+loci_options = together(
     click.argument("loci"),
     alignment_options,
     click.option(
@@ -30,7 +18,7 @@ against_option = click.option(
     "many. [default: rest]",
 )
 positive_option = click.option("--positive", metavar="CLASS", help="The class that scores above 0.")
-hypothesis_options = _together(
+hypothesis_options = together(
     click.option(
         "--classes", metavar="FILE", help="A table of species and class; more columns are more traits."
     ),
@@ -39,7 +27,7 @@ hypothesis_options = _together(
     click.option("--clade", metavar="NAME", help="A node's label, or tips that span the clade: A,B."),
     against_option,
 )
-model_options = _together(
+model_options = together(
     click.option(
         "--lambda1", metavar="RATIOS", help="Penalty on sites, below 1: 0.1, or 0.1,0.3, or 0.1:0.9:0.1."
     ),
@@ -63,7 +51,7 @@ model_options = _together(
         "--unknown-as-state", is_flag=True, help="Count N, X and ambiguity codes as residues, as MyESL does."
     ),
 )
-fit_options = _together(
+fit_options = together(
     model_options,
     click.option("--gap-as-state", is_flag=True, help="Count a gap as a residue."),
     click.option("--categories", metavar="FILE", help="A table of gene and functional category."),

@@ -26,13 +26,28 @@ def choice(*names: str) -> click.Choice[str]:
     return click.Choice(names, case_sensitive=False)
 
 
-def alignment_options(command: Command) -> Command:
-    command = click.option(
-        "--partitions", metavar="FILE", help="Partitions in RAxML or NEXUS style, for mixed data."
-    )(command)
-    return click.option(
-        "--type", "data_type", metavar="TYPE", help="dna, protein or morphological. [default: from the file]"
-    )(command)
+def together(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+seed_option = click.option(
+    "--seed", type=click.IntRange(0), default=0, show_default=True, help="Random seed."
+)
+threads_option = click.option(
+    "--threads", type=click.IntRange(1), help="Threads to use. [default: all cores]"
+)
+type_option = click.option(
+    "--type", "data_type", metavar="TYPE", help="dna, protein or morphological. [default: from the file]"
+)
+alignment_options = together(
+    type_option,
+    click.option("--partitions", metavar="FILE", help="Partitions in RAxML or NEXUS style, for mixed data."),
+)
 
 
 @dataclass(frozen=True)
@@ -81,8 +96,8 @@ def analysis_options(command: Command) -> Command:
     )
     @click.option("--no-report", is_flag=True, help="Leave figures and report.html out of --out.")
     @force_option
-    @click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="Random seed.")
-    @click.option("--threads", type=click.IntRange(1), help="Threads to use. [default: all cores]")
+    @seed_option
+    @threads_option
     @functools.wraps(command)
     def with_run(
         as_json: bool,

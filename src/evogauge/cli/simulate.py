@@ -1,11 +1,22 @@
-"""`simulate genotypes`."""
+"""`simulate`."""
 
 from pathlib import Path
 from typing import Any
 
 import click
 
-from evogauge.cli.options import force_option, json_option
+from evogauge.cli.options import (
+    Run,
+    alignment_options,
+    analysis_options,
+    choice,
+    force_option,
+    json_option,
+    seed_option,
+    threads_option,
+    together,
+    type_option,
+)
 from evogauge.cli.terminal import show
 from evogauge.core.output import json_text
 
@@ -13,6 +24,147 @@ from evogauge.core.output import json_text
 @click.group()
 def simulate() -> None:
     """Simulate data with a known truth."""
+
+
+_process_options = together(
+    click.option("--birth", type=float, help="The random tree's birth rate. [default: 10]"),
+    click.option("--death", type=float, help="Its death rate. [default: 0]"),
+    click.option("--height", type=float, help="Rescale it to this distance from root to tip."),
+)
+_indel_options = together(
+    click.option(
+        "--indels",
+        metavar="RATES",
+        help="Of insertion and deletion, and their lengths: 0.03,0.03,zipf{1.7/50}.",
+    ),
+    click.option(
+        "--indel-fits",
+        metavar="FILE",
+        help="Draw the indel parameters from a density over this table's fits.",
+    ),
+)
+_replicates_option = click.option("--replicates", type=click.IntRange(1), default=1, show_default=True)
+
+
+@simulate.command()
+@click.option("--tree", metavar="FILE", help="With several trees, the replicates take them in turn.")
+@click.option(
+    "--taxa", type=int, help="In place of --tree: a random tree with so many tips for each replicate."
+)
+@_process_options
+@click.option("--model", help="With its values, as in GTR{1/3/1/1/3/1}+G4{0.8}, LG+C60+GC{0.8} or GY{0.2/2}.")
+@click.option("--sites", type=int, help="The length of the root sequence.")
+@click.option("--partitions", metavar="FILE", help="Partitions in RAxML or NEXUS style, each with its model.")
+@click.option("--rate-correlation", type=float, default=0.0, help="Between neighbouring sites, from -1 to 1.")
+@_indel_options
+@click.option("--root", metavar="SEQUENCE", help="The root sequence, or its file.")
+@click.option(
+    "--output", metavar="FILE", required=True, help="A .fasta, .phy or .nex file, perhaps compressed; or -."
+)
+@click.option(
+    "--format", "format_name", metavar="NAME", help="fasta, phylip or nexus. [default: by the file's name]"
+)
+@_replicates_option
+@click.option("--first", type=click.IntRange(1), default=1, help="The first replicate's number.")
+@click.option(
+    "--ancestors", is_flag=True, help="Also write the ancestral sequences, and the tree that names them."
+)
+@click.option("--site-rates", "rates", is_flag=True, help="Also write each site's true rate and profile.")
+@click.option("--unaligned", is_flag=True, help="Also write the sequences without gaps.")
+@seed_option
+@threads_option
+@force_option
+@json_option
+def alignment(
+    output: str,
+    format_name: str | None,
+    replicates: int,
+    first: int,
+    threads: int | None,
+    force: bool,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Simulate alignments along a tree. Replicate 7 of sim.fasta is sim_7.fasta."""
+    from evogauge.cli.simulating import simulate_to_files, tree_process
+    from evogauge.core.executors import thread_count
+
+    process = {name: options.pop(name) for name in ("taxa", "birth", "death", "height")}
+    if (options["tree"] is None) == (process["taxa"] is None) or (
+        options["tree"] and set(process.values()) != {None}
+    ):
+        raise click.UsageError("Give either --tree, or --taxa with any of --birth, --death and --height.")
+    options["tree"] = options["tree"] or tree_process(**process)
+    extras = {name for name in ("ancestors", "rates", "unaligned") if options.pop(name)}
+    simulate_to_files(
+        output,
+        format_name,
+        range(first, first + replicates),
+        extras,
+        force,
+        as_json,
+        thread_count(threads),
+        options,
+    )
+
+
+@simulate.command()
+@click.option("--taxa", type=int, required=True, help="The number of tips.")
+@_process_options
+@_replicates_option
+@click.option("--output", metavar="FILE", default="-", help="As Newick or NEXUS. [default: standard output]")
+@seed_option
+@force_option
+def tree(replicates: int, output: str, seed: int, force: bool, **process: Any) -> None:
+    """Simulate Yule or birth-death trees."""
+    from evogauge.api.simulation import simulate_tree
+    from evogauge.formats.writing import write_trees
+
+    given = {name: value for name, value in process.items() if value is not None}
+    trees = [simulate_tree(**given, replicate=number + 1, seed=seed) for number in range(replicates)]
+    write_trees(trees, output, force=force)
+
+
+@simulate.command()
+@click.argument("alignments", nargs=-1, required=True)
+@click.option("--model", help="Simulate plainly under this model; values left open are fitted.")
+@click.option(
+    "--tree", metavar="FILE", help="Simulate along this tree. Only if it has no lengths are they fitted."
+)
+@click.option(
+    "--gaps", type=choice("copy", "none", "simulate"), help="[default: copy, or with indels simulate]"
+)
+@_indel_options
+@alignment_options
+@analysis_options
+def twin(run: Run, alignments: tuple[str, ...], **options: Any) -> int:
+    """Simulate the counterpart of each real alignment, with its names and size.
+
+    --out gets alignments/NAME.fasta, and the true tree as trees/NAME.nwk.
+    """
+    from evogauge.cli.twins import twin_inputs
+
+    return twin_inputs(run, alignments, options)
+
+
+@simulate.command("fit-indels")
+@click.argument("alignments", nargs=-1, required=True)
+@click.option("--tree", metavar="FILE", help="[default: from a quick search]")
+@click.option(
+    "--draws", type=click.IntRange(1), default=100_000, show_default=True, help="Simulations to run."
+)
+@click.option(
+    "--keep", type=click.IntRange(1), default=100, show_default=True, help="The nearest ones to keep."
+)
+@click.option("--longest", type=click.IntRange(1), default=50, show_default=True, help="The longest indel.")
+@click.option("--symmetric", is_flag=True, help="One rate and one exponent for insertions and deletions.")
+@type_option
+@analysis_options
+def fit_indels(run: Run, alignments: tuple[str, ...], **options: Any) -> int:
+    """Estimate indel rates and lengths by approximate Bayesian computation."""
+    from evogauge.cli.twins import fit_indel_inputs
+
+    return fit_indel_inputs(run, alignments, options)
 
 
 @simulate.command()
@@ -30,7 +182,7 @@ def simulate() -> None:
 @click.option(
     "--noise", type=click.FloatRange(0, 1), default=0.0, help="Share of calls to replace at random."
 )
-@click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="Random seed.")
+@seed_option
 @click.option("--output", type=click.Path(path_type=Path), required=True, help="A .geno or .bed file.")
 @click.option("--format", "format_name", metavar="NAME", help="eigenstrat, packedancestrymap or bed.")
 @force_option

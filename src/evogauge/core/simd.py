@@ -159,6 +159,12 @@ def count_word_bits(builder: Any, word: Any) -> Any:
 
 
 @instruction(types.int64, types.int64)
+def lowest_bit(builder: Any, word: Any) -> Any:
+    """Its index, or 64."""
+    return builder.cttz(word, cgutils.false_bit)
+
+
+@instruction(types.int64, types.int64)
 def scramble(builder: Any, word: Any) -> Any:
     """SplitMix64 (Steele, Lea and Flood 2014): a bijection whose outputs pass for random keys."""
     word = builder.add(word, _I64(0x9E3779B97F4A7C15))

@@ -1,6 +1,6 @@
 """The alignment."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -55,7 +55,10 @@ class Alignment:
             if taxon not in self.names:
                 raise InputError(f"No sequence is named {quoted(taxon)}.{nearest_hint(taxon, self.names)}")
             taxon = self.names.index(taxon)
-        text: str = self.residues[taxon].tobytes().decode("latin-1")
+        return self.text_of(self.residues[taxon].tobytes())
+
+    def text_of(self, row: bytes) -> str:
+        text = row.decode("latin-1")
         spellings = dict(enumerate(self.polymorphisms, FIRST_POLYMORPHISM))
         return text.translate(spellings) if spellings else text
 
@@ -71,14 +74,27 @@ class Alignment:
         """The alignment of the columns at `sites`, counted from 0, without partitions and character sets."""
         sites = np.asarray(sites, np.int64)
         kept, site_alphabet = np.unique(self.site_alphabet[sites], return_inverse=True)
-        return replace(
-            self,
-            residues=frozen(self.residues.take(sites, axis=1)),
-            alphabets=tuple(self.alphabets[index] for index in kept),
-            site_alphabet=frozen(site_alphabet.astype(self.site_alphabet.dtype)),
-            symbols=tuple(self.symbols[index] for index in kept),
-            partitions=(),
-            charsets=(),
+        return Alignment(
+            self.names,
+            frozen(self.residues.take(sites, axis=1)),
+            tuple(self.alphabets[index] for index in kept),
+            frozen(site_alphabet.astype(self.site_alphabet.dtype)),
+            tuple(self.symbols[index] for index in kept),
+            self.polymorphisms,
+        )
+
+    def rows(self) -> Iterator[bytes]:
+        """Writers take the residues from here, so that a subclass can make them as they are needed."""
+        return (row.tobytes() for row in self.residues)
+
+    def states(self) -> Array:
+        """Taxa x sites of indices into each site's alphabet; -1 for gaps, unknowns and ambiguity codes."""
+        tables = np.full((len(self.alphabets), 256), -1, np.int8)
+        for table, alphabet in zip(tables, self.alphabets, strict=True):
+            for symbol, mask in alphabet.masks.items():
+                table[ord(symbol)] = mask.bit_length() - 1 if mask.bit_count() == 1 else -1
+        return np.asarray(
+            tables[0].take(self.residues) if len(tables) == 1 else tables[self.site_alphabet, self.residues]
         )
 
     def __repr__(self) -> str:

@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from evogauge.core.arrays import Array, frozen
+from evogauge.core.errors import InputError
+from evogauge.core.wording import counted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,6 +61,18 @@ class Tree:
 
     def __repr__(self) -> str:
         return f"Tree({self.taxa} taxa)"
+
+
+def require_lengths(tree: Tree) -> None:
+    faulty = np.flatnonzero(~((tree.lengths[1:] >= 0) & (tree.lengths[1:] < np.inf))) + 1
+    if len(faulty):
+        node = faulty[0]
+        tip = tree.names[np.searchsorted(tree.tips, node)]
+        first = "missing" if np.isnan(tree.lengths[node]) else tree.lengths[node]
+        raise InputError(
+            f"The tree has {counted(len(faulty), 'branch length')} missing or negative. The first, on the "
+            f"way to {tip!r}, is {first}. Give every branch a length of 0 or more."
+        )
 
 
 def _numbers(label: str) -> tuple[float, ...]:

@@ -10,10 +10,9 @@ from typing import Protocol
 import numpy as np
 
 from evogauge.core.arrays import Array
+from evogauge.core.bits import WORD, packed
 from evogauge.core.jit import kernel, subkernel
 from evogauge.core.simd import count_word_bits
-
-WORD = 64
 
 
 class Columns(Protocol):
@@ -40,11 +39,6 @@ def bounds_of(lengths: Array) -> Array:
     bounds = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=bounds[1:])
     return bounds
-
-
-def unpacked(bits: Array, species: int) -> Array:
-    """Rows of words as rows of zeros and ones."""
-    return np.unpackbits(bits.view(np.uint8), axis=1, count=species, bitorder="little")
 
 
 @dataclass(frozen=True)
@@ -82,9 +76,7 @@ class BitColumns:
     @classmethod
     def of(cls, values: Array) -> "BitColumns":
         """From columns x species of zeros and ones."""
-        padded = np.zeros((len(values), -(-values.shape[1] // WORD) * WORD), np.uint8)
-        padded[:, : values.shape[1]] = values
-        return cls(np.packbits(padded, axis=1, bitorder="little").view(np.int64), values.shape[1])
+        return cls(packed(values), values.shape[1])
 
     def times(self, coefficients: Array) -> Array:
         return np.asarray(self.parts(coefficients, np.array([0]), np.array([len(self.bits)]))[0])

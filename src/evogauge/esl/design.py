@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from evogauge.core.arrays import Array
+from evogauge.core.bits import WORD
 from evogauge.core.errors import InputError
 from evogauge.core.jit import kernel
 from evogauge.core.simd import count_word_bits, scramble
 from evogauge.core.wording import quoted
 from evogauge.data.alphabet import DNA
-from evogauge.esl.columns import WORD, BitColumns, bounds_of, spans
+from evogauge.esl.columns import BitColumns, bounds_of, spans
 from evogauge.esl.encoding import OneHot
 
 _FIRST_OF_PAIRS = 0x5555555555555555

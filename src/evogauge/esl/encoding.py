@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evogauge.core.arrays import Array
+from evogauge.core.bits import WORD, unpacked
 from evogauge.core.executors import over_ranges
 from evogauge.core.jit import kernel
 from evogauge.data.alignment import spelled
 from evogauge.data.alphabet import Alphabet
 from evogauge.data.loci import Loci
-from evogauge.esl.columns import WORD, BitColumns, bounds_of, spans, unpacked
+from evogauge.esl.columns import BitColumns, bounds_of, spans
 
 _GAP = "-"
 _GAPS = "-.~"

@@ -36,4 +36,5 @@ def rows_without_polymorphisms(alignment: Alignment, format_name: str, notes: li
             s for s in alphabet.states if s.islower() or (s == "X" and "W" not in alphabet.states)
         ]:
             raise InputError(f"{format_name} would not read back the states {listed(unusual)}. Write NEXUS.")
-    return (row.tobytes().translate(_POLYMORPHISMS_AS_MISSING) for row in alignment.residues)
+    rows = alignment.rows()
+    return (row.translate(_POLYMORPHISMS_AS_MISSING) for row in rows) if alignment.polymorphisms else rows

@@ -1,23 +1,24 @@
 """Partition files in the style of RAxML: `MODEL, name = 1-300, 301-900\\3` on each line."""
 
 import re
+from collections.abc import Iterable
 
 from evogauge.core.errors import InputError
 from evogauge.core.wording import quoted
 from evogauge.data.alphabet import DNA, MORPHOLOGICAL, PROTEIN
 from evogauge.data.names import check_names
 from evogauge.data.partition import Partition
-from evogauge.formats.site_ranges import parse_ranges
+from evogauge.formats.site_ranges import parse_ranges, ranges_text
 from evogauge.formats.text import numbered_lines
 
 _LINE = re.compile(r"([^=]+),([^,=]+)=(.+)")
 _MODELS_OF_TYPE = {
     DNA: re.compile(
         r"DNA[XF]?|RNA|NT|JC(69)?|K80|K2P|F81|HKY(85)?|TN(93)?(E|EF)?|TRN(EF)?|K81(U|UF)?|K3PU?"
-        r"|TPM[123](U|UF)?|TIM[123]?(E|EF|UF)?|TVM(E|EF)?|SYM|GTR"
+        r"|TPM[123](U|UF)?|TIM[123]?(E|EF|UF)?|TVM(E|EF)?|SYM|GTR|GY(94)?"
     ),
     PROTEIN: re.compile(
-        r"AA|PROT\w*|GTR20|Q\.\w+|(AUTO|POISSON|LG(4[MX])?|WAG|JTT(-?DCMUT)?|DAYHOFF|DCMUT|BLOSUM62|VT|PMB"
+        r"AA|PROT\w*|GTR20|C[1-6]0|Q\.\w+|(AUTO|POISSON|LG(4[MX])?|WAG|JTT(-?DCMUT)?|DAYHOFF|DCMUT|BLOSUM62|VT|PMB"
         r"|CPREV|RTREV|MT(REV|MAM|ART|ZOA|MET|VER|INV)|HIV[BW]|FLU|FLAVI|DEN|STMTREV)[FX]?"
     ),
     MORPHOLOGICAL: re.compile(r"BIN[XF]?|JC2|GTR2|MULTI\w*|MORPH|MKV?|ORDERED|GTRX"),
@@ -44,3 +45,10 @@ def read_raxml_partitions(text: str, first_line: int) -> list[Partition]:
             lines.append(number)
     check_names([partition.name for partition in partitions], "partition", lines)
     return partitions
+
+
+def raxml_partition_text(partitions: Iterable[Partition]) -> str:
+    return "".join(
+        f"{part.model}, {re.sub('[,=#]', '_', part.name)} = {ranges_text(part.ranges)}\n"
+        for part in partitions
+    )

@@ -79,13 +79,17 @@ def write_data(
     return notes
 
 
-def _compressed(chunks: Iterable[bytes], suffix: str) -> Iterable[bytes]:
+def _compressed(chunks: Iterable[bytes], suffix: str) -> Iterator[bytes]:
     if suffix not in COMPRESSIONS:
-        return chunks
+        yield from chunks
+        return
     buffer = io.BytesIO()
     with COMPRESSIONS[suffix][1].open(buffer, "wb") as stream:
-        stream.writelines(chunks)
-    return [buffer.getvalue()]
+        for chunk in chunks:
+            stream.write(chunk)
+            yield buffer.getvalue()
+            buffer.truncate(buffer.seek(0))
+    yield buffer.getvalue()
 
 
 def write_alignment(

@@ -16,6 +16,7 @@ _DESCRIBERS = {
     "Contrast": ("esl", "describe_contrast"),
     "Convergence": ("esl", "describe_convergence"),
     "EslPrediction": ("esl", "describe_prediction"),
+    "IndelFit": ("simulation", "describe_indel_fit"),
     "Stability": ("stability", "describe_stability"),
     "TreeLikelihood": ("likelihood", "describe_likelihood"),
     "TreeSearch": ("likelihood", "describe_search"),
@@ -28,6 +29,8 @@ _DESCRIBERS = {
 _BATCH_DESCRIBERS = {
     "DifficultyPrediction": ("difficulty", "describe_batch"),
     "MeasuredDifficulty": ("measurement", "describe_measurements"),
+    "IndelFit": ("simulation", "describe_indel_fits"),
+    "TwinRecord": ("simulation", "describe_twins"),
 }
 
 

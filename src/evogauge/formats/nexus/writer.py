@@ -54,8 +54,8 @@ def _data_block(alignment: Alignment) -> Iterator[str]:
     yield "  MATRIX"
     names = [quote(name) for name in alignment.names]
     width = max(map(len, names))
-    for row, name in enumerate(names):
-        yield f"    {name.ljust(width)}  {alignment.sequence(row).translate(_OTHER_GAPS)}"
+    for name, row in zip(names, alignment.rows(), strict=True):
+        yield f"    {name.ljust(width)}  {alignment.text_of(row).translate(_OTHER_GAPS)}"
     yield "  ;\nEND;"
 
 

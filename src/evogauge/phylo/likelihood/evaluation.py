@@ -1,6 +1,5 @@
 """The likelihood of a given tree, with or without optimising its lengths and models."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -9,10 +8,9 @@ import numpy as np
 
 from evogauge.core.arrays import Array, frozen
 from evogauge.core.display import Displayable
-from evogauge.core.errors import InputError
-from evogauge.data.partition import ranges_of
-from evogauge.data.tree import Tree
-from evogauge.formats.site_ranges import ranges_text
+from evogauge.data.partition import Partition, ranges_of
+from evogauge.data.tree import Tree, require_lengths
+from evogauge.formats.raxml_partition import raxml_partition_text
 from evogauge.phylo.likelihood.engine import Engine
 from evogauge.phylo.likelihood.fitting import fit_models
 from evogauge.phylo.likelihood.patterns import Patterns, site_values
@@ -44,10 +42,11 @@ class TreeLikelihood(Displayable):
     @property
     def partition_file(self) -> str:
         """The models in RAxML-NG's style, to give as `partitions` later."""
-        return "\n".join(
-            f"{_with_values(model)}, {re.sub('[,=#]', '_', part.name)} = {ranges_text(ranges_of(part.sites))}"
-            for part, model in zip(self.problem.parts, self.models.values(), strict=True)
+        pairs = zip(self.problem.parts, self.models.values(), strict=True)
+        parts = (
+            Partition(part.name, tuple(ranges_of(part.sites)), _with_values(model)) for part, model in pairs
         )
+        return raxml_partition_text(parts).rstrip()
 
     def site_rates(self) -> Array:
         """Each site's posterior mean rate. The mean rate of the model is 1."""
@@ -101,17 +100,6 @@ def topologies_of(trees: Sequence[Tree], problem: Problem) -> list[Topology]:
         taxon_of[tree.tips] = problem.taxa_of(tree.names, f"tree {number}" if len(trees) > 1 else "the tree")
         topologies.append(topology_of(len(problem.names), tree.parents, taxon_of, tree.lengths))
     return topologies
-
-
-def require_lengths(tree: Tree) -> None:
-    faulty = np.flatnonzero(~(tree.lengths[1:] >= 0)) + 1
-    if len(faulty):
-        node = faulty[0]
-        tip = tree.names[np.searchsorted(tree.tips, node)]
-        raise InputError(
-            f"The tree has {len(faulty):,} branch lengths that are missing or negative, the first on "
-            f"the way to {tip!r}. Give every branch a length of 0 or more."
-        )
 
 
 def fit_tree(

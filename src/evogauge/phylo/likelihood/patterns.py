@@ -13,12 +13,10 @@ from evogauge.data.alignment import Alignment
 from evogauge.data.alphabet import DNA, MORPHOLOGICAL, MORPHOLOGICAL_SYMBOLS, PROTEIN, Alphabet
 from evogauge.data.encoding import Encoded
 from evogauge.data.partition import partition_of_sites
-from evogauge.phylo.models.model import Model
-from evogauge.phylo.models.parsing import parse_model
+from evogauge.phylo.models.model import CONTINUOUS_GAMMA, Model
+from evogauge.phylo.models.parsing import model_of_partition, parse_model
 
 DEFAULT_MODELS = {DNA: "GTR+G", PROTEIN: "LG+G", MORPHOLOGICAL: "GTR"}
-# In a partition file these name a data type, and leave the model open.
-_TYPE_WORDS = ("DNA", "RNA", "NT", "AA", "PROT", "AUTO", "MORPH", "MULTI")
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,9 +91,7 @@ def _groups(alignment: Alignment) -> list[tuple[str, Array, Alphabet, str | None
             alphabet = alignment.alphabets[kind]
             name = partition.name if partition else "rest" if alignment.partitions else "all"
             name += f"_{alphabet.data_type}" * (len(kinds) > 1)
-            model = partition.model if partition else None
-            if model and model.upper() in _TYPE_WORDS:
-                model = None
+            model = model_of_partition(partition) if partition else None
             groups.append(
                 (name, np.flatnonzero((owner == index) & (alignment.site_alphabet == kind)), alphabet, model)
             )
@@ -125,6 +121,8 @@ def _model_for(model: str | Model, alphabet: Alphabet, name: str) -> Model:
             f"The model {model.name} is for {model.data_type} data, but {where} is {alphabet.data_type}. "
             "Choose another model, or give the data type with --type or --partitions."
         )
+    if model.heterogeneity == CONTINUOUS_GAMMA:
+        raise InputError("A continuous gamma (+GC) is for simulation only. Use many categories, as in +G16.")
     if model.states < needed:
         raise InputError(f"The model {model.name} has {model.states} states, but {where} needs {needed}.")
     return model

@@ -22,6 +22,7 @@ from evogauge.phylo.models.model import Model
 from evogauge.phylo.parsimony.stepwise import stepwise_trees
 
 STARTS = ("both", "parsimony", "random")
+_QUICK_EFFORT = Effort(enough=10.0, quick_places=1, near_misses=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +123,12 @@ def run_searches(problem: Problem, count: int, starts: str, effort: Effort, runn
 def fit_best(problem: Problem, found: list[Climb]) -> TreeLikelihood:
     best = max(found, key=lambda each: each.lnl)
     return fit_tree(problem, best.models, best.topology)
+
+
+def quick_search(problem: Problem, seed: int = 0) -> TreeLikelihood:
+    """One search from a parsimony tree that stops early: for uses that need a good tree, not the best."""
+    found = climb(problem, _start(problem, False, seed, 0), _QUICK_EFFORT)
+    return fit_tree(problem, found.models, found.topology, fixed=True)
 
 
 def search(problem: Problem, count: int, starts: str, effort: Effort, running: Running) -> TreeSearch:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,18 @@ LEAST_FREQUENCY = 1e-8
 Values = tuple[float, ...]
 
 
+CODON = "codon"
+CONTINUOUS_GAMMA = "continuous gamma"
+
+
+class Mixture(NamedTuple):
+    """Profiles of amino-acid frequencies. Each site follows one of them."""
+
+    name: str
+    weights: Values
+    profiles: tuple[Values, ...]
+
+
 @dataclass(frozen=True)
 class Model:
     """Make one with `parse_model`; `str` gives it back in RAxML-NG's spelling.
@@ -22,7 +35,8 @@ class Model:
     `classes[p]` says which of `rates` holds for pair p of states, counted along the rows of the upper
     triangle. A `fixed_matrix` has its rates in its name. `free` names the fields that are to be estimated,
     and `counted` those to be counted from an alignment; until then they hold starting values.
-    `heterogeneity` is "", "gamma", "gamma medians" or "free". `speed` multiplies a partition's branches.
+    `heterogeneity` is "", "gamma", "gamma medians", "continuous gamma" or "free". `speed` multiplies a
+    partition's branches. A `mixture` takes the place of `frequencies`.
     `states` is 0 for a morphological model that takes its states from the data.
     """
 
@@ -41,6 +55,7 @@ class Model:
     category_rates: Values = ()
     category_weights: Values = ()
     speed: float = 1.0
+    mixture: Mixture | None = None
     free: frozenset[str] = frozenset()
     counted: frozenset[str] = frozenset()
 
@@ -53,22 +68,23 @@ class Model:
             )
 
     def process(self) -> Process:
+        """Under a continuous gamma it has one rate, the mean."""
         exchangeabilities = np.array([*self.rates, 0.0])[_class_matrix(self.classes, self.states)]
-        frequencies = np.maximum(self.frequencies, LEAST_FREQUENCY)
+        shares, profiles = map(np.array, self.mixture[1:] if self.mixture else ((1.0,), (self.frequencies,)))
+        profiles = np.maximum(profiles, LEAST_FREQUENCY)
         weights = np.full(self.categories, 1 / self.categories)
         if self.heterogeneity == "free":
             weights = np.divide(self.category_weights, sum(self.category_weights))
             rates = np.divide(self.category_rates, weights @ self.category_rates)
-        elif self.heterogeneity:
+        elif self.categories > 1:
             rates = gamma_rates(self.alpha, self.categories, self.heterogeneity == "gamma medians")
         else:
             rates = weights
         invariant = self.invariant or 0.0
-        profiles = (frequencies / frequencies.sum())[None]
         return Process(
             exchangeabilities,
-            profiles,
-            np.ones(1),
+            profiles / profiles.sum(axis=1, keepdims=True),
+            shares / shares.sum(),
             rates * (self.speed / (1 - invariant)),
             weights,
             invariant,
@@ -81,7 +97,9 @@ class Model:
         text = self.name
         if len(self.rates) > 1 and not self.fixed_matrix:
             text += braces("rates", *self.rates)
-        if "frequencies" in self.counted | self.free:
+        if self.mixture:
+            text += f"+{self.mixture.name}"
+        elif "frequencies" in self.counted | self.free:
             text += "+FC" if "frequencies" in self.counted else "+FO"
         elif not self.own_frequencies:
             text += "+FU" + braces("frequencies", *self.frequencies)
@@ -98,6 +116,8 @@ class Model:
             text += braces("category_rates", *self.category_rates) + braces(
                 "category_weights", *self.category_weights
             )
+        elif self.heterogeneity == CONTINUOUS_GAMMA:
+            text += "+GC" + braces("alpha", self.alpha)
         elif self.heterogeneity:
             text += f"+G{self.categories}{'m' if self.heterogeneity == 'gamma' else 'a'}" + braces(
                 "alpha", self.alpha

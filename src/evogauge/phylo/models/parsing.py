@@ -7,8 +7,12 @@ from typing import Any
 
 from evogauge.core.errors import InputError
 from evogauge.core.wording import quoted
+from evogauge.data.alphabet import PROTEIN
+from evogauge.data.partition import Partition
+from evogauge.phylo.models.codons import CODON_NAMES, codon_frequencies, codon_model
 from evogauge.phylo.models.matrices import TWO_MEANINGS, named_matrix
-from evogauge.phylo.models.model import Model, Values
+from evogauge.phylo.models.mixtures import BUILT_IN, named_mixture
+from evogauge.phylo.models.model import CODON, CONTINUOUS_GAMMA, Model, Values
 
 _PLUS = re.compile(r"\+(?![^{]*\})")
 _PIECE = re.compile(r"([^{}]+?)\s*((?:\{[^{}]*\}\s*)*)")
@@ -16,6 +20,12 @@ _RATE_CATEGORIES = re.compile(r"([GR])(\d{0,3})([MA]?)")
 _MOST_CATEGORIES = 64
 # Printed frequencies are rounded.
 _SUM_TOLERANCE = 0.01
+# In a partition file these name a data type, and leave the model open.
+_TYPE_WORDS = ("DNA", "RNA", "NT", "AA", "PROT", "AUTO", "MORPH", "MULTI")
+
+
+def model_of_partition(partition: Partition) -> str | None:
+    return partition.model if partition.model and partition.model.upper() not in _TYPE_WORDS else None
 
 
 def parse_model(text: str, data_type: str | None = None, states: int = 0) -> Model:
@@ -39,16 +49,29 @@ def _parse(text: str, data_type: str | None, states: int) -> Model:
     ]
     if name.upper() == "PROTGTR" and braces and re.search(r"[A-DF-Za-df-z]", braces[0]):
         name, braces = braces[0], []  # RAxML-NG's way to name a PAML file
-    model = named_matrix(name, data_type, states)
-    kinds = [word[0].upper() for word, _ in modifiers]
+    if name.upper() in BUILT_IN:
+        name, modifiers = "Poisson", [(name, braces), *modifiers]
+    if name.upper() in CODON_NAMES:
+        model, braces = codon_model(_numbers(braces[0]) if braces else ()), []
+    else:
+        model = named_matrix(name, data_type, states)
+    mixtures = [named_mixture(word) if not groups else None for word, groups in modifiers]
+    kinds = [
+        "F" if mixture else word[0].upper() for (word, _), mixture in zip(modifiers, mixtures, strict=True)
+    ]
     if name.upper() in TWO_MEANINGS and "F" not in kinds and not (braces and len(_numbers(braces[0])) == 4):
         raise InputError(
             f"{name} has equal frequencies in RAxML-NG and unequal ones in IQ-TREE. Add +FE or +F."
         )
     if braces:
         model = _with_rates(model, _numbers(braces[0]))
-    for word, groups in modifiers:
-        model = _modified(model, word.upper(), [_numbers(group) for group in groups])
+    for (word, groups), mixture in zip(modifiers, mixtures, strict=True):
+        if mixture and model.data_type != PROTEIN:
+            raise InputError(f"{word} has profiles of amino acids, so it needs a matrix such as LG.")
+        if mixture:
+            model = _given(model, mixture=mixture, frequencies=model.frequencies)
+        else:
+            model = _modified(model, word.upper(), [_numbers(group) for group in groups])
     if len(set(kinds)) < len(kinds) or {"G", "R"} <= set(kinds):
         raise InputError("Two parts set the same thing. Keep one.")
     return model
@@ -88,6 +111,8 @@ def _single(groups: list[Values], what: str, low: float, high: float) -> float:
 def _modified(model: Model, word: str, groups: list[Values]) -> Model:
     if word in ("F", "FU") and groups:
         return _with_frequencies(model, groups[0])
+    if word in ("F1X4", "F3X4") and groups and model.data_type == CODON:
+        return _with_frequencies(model, codon_frequencies(groups[0], int(word[1])))
     if word in ("FE", "FQ") and not groups:
         return _with_frequencies(model, (1 / model.states,) * model.states) if model.states else model
     if word in ("F", "FC", "FO") and not groups:
@@ -103,11 +128,16 @@ def _modified(model: Model, word: str, groups: list[Values]) -> Model:
         return replace(model, invariant=0.0, counted=model.counted | {"invariant"})
     if word in ("B", "BU"):
         return _given(model, speed=_single(groups, "partition's speed", 1e-6, 1e6)) if groups else model
+    if word == "GC":
+        return replace(_with_categories(model, "G", 1, False, groups), heterogeneity=CONTINUOUS_GAMMA)
     if found := _RATE_CATEGORIES.fullmatch(word):
         return _with_categories(model, found[1], int(found[2] or 4), found[3] == "A", groups)
     if word.startswith("ASC"):
         raise InputError("The correction for ascertainment bias (+ASC) is not supported. Leave it out.")
-    raise InputError(f"+{word} is unknown, or lacks its values. Use +F, +FO, +FE, +FU{{...}}, +I, +G or +R.")
+    raise InputError(
+        f"+{word} is unknown, or lacks its values. Use +F, +FO, +FE, +FU{{...}}, +I, +G, +GC, +R, "
+        "+C10 to +C60, or the path of a file of profiles."
+    )
 
 
 def _with_frequencies(model: Model, values: Values) -> Model:

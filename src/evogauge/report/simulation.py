@@ -1,0 +1,84 @@
+"""Reports on twins and on fitted indels."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from evogauge.core.batch import Batch
+from evogauge.core.tables import Rows
+from evogauge.core.wording import counted
+from evogauge.report.content import Chart, Content, Table
+from evogauge.report.figures import BLUE
+from evogauge.simulate.indel_fitting import IndelFit
+from evogauge.simulate.twin import TwinRecord
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_SPARTA = (
+    "Loewenthal G and others (2021). A probabilistic model for indel evolution: differentiating insertions "
+    "from deletions. Mol Biol Evol 38:5769."
+)
+TROST = (
+    "Trost J, Haag J, Hoehler D, Jacob L, Stamatakis A, Boussau B (2024). Simulations of sequence evolution: "
+    "how (un)realistic they are and why. Mol Biol Evol 41:msad277."
+)
+_ABC = (
+    "Rates, Zipf exponents and root lengths were drawn from uniform priors, and gaps "
+    "simulated along the tree. "
+    "The estimates are the means of the draws nearest to the alignment in 27 scaled statistics of its gaps."
+)
+
+
+def _counts(batch: Batch[Any], noun: str) -> list[str]:
+    failed = [f"{counted(len(batch.failures), 'input')} failed."] * bool(batch.failures)
+    skipped = [f"Skipped {counted(len(batch.skipped), 'entry', 'entries')} with no alignment."] * bool(
+        batch.skipped
+    )
+    return [f"{counted(len(batch.successes), noun)} made.", *failed, *skipped]
+
+
+def _draw_rates(rows: Rows, axes: "Axes") -> None:
+    axes.plot(
+        [row["insertion_rate"] for row in rows], [row["deletion_rate"] for row in rows], ".", color=BLUE
+    )
+    axes.set(xlabel="Insertion rate", ylabel="Deletion rate", xlim=(0, 0.05), ylim=(0, 0.05))
+
+
+def describe_indel_fit(fit: IndelFit) -> Content:
+    answer = [f"Indels: {fit.indels}"] + [
+        f"{name.replace('_', ' ').capitalize()} {getattr(fit, name):.4g} (90%: {low:.4g} to {high:.4g})"
+        for name, (low, high) in fit.intervals.items()
+    ]
+    tables = {
+        "fits": Table("The estimates", Batch([fit]).rows),
+        "statistics": Table("The alignment's gaps beside those of the kept draws", lambda: fit.statistics),
+        "posterior": Table("The kept draws", lambda: fit.posterior),
+    }
+    chart = Chart(
+        "The rates of the kept draws, within their prior.", partial(_draw_rates, fit.posterior), (4, 4)
+    )
+    return Content("Indel parameters", answer + fit.notes, _ABC, [_SPARTA], {"rates": chart}, tables)
+
+
+def describe_indel_fits(batch: Batch[IndelFit]) -> Content:
+    chart = Chart(
+        "Each alignment's rates.", partial(_draw_rates, [fit.to_dict() for fit in batch.successes]), (4, 4)
+    )
+    return Content(
+        "Indel parameters",
+        _counts(batch, "fit"),
+        _ABC,
+        [_SPARTA],
+        {"rates": chart},
+        {"fits": Table("The estimates", batch.rows)},
+    )
+
+
+def describe_twins(batch: Batch[TwinRecord]) -> Content:
+    method = (
+        "A tree and a model were fitted to each alignment, and new sequences evolved along that "
+        "tree from a new root."
+    )
+    return Content(
+        "Twins", _counts(batch, "twin"), method, [TROST], tables={"twins": Table("The twins", batch.rows)}
+    )
