@@ -70,7 +70,9 @@ def main() -> None:
         )
         show(
             "fungi, all clades by default",
-            ours("scan", inputs["fungi"][0], "--tree", options.data / "fungi/Fungi_T1.nwk", repeats=1),
+            ours(
+                "scan", inputs["fungi"][0], "--tree", options.data / "fungi/Fungi_T1_with_ID.nwk", repeats=1
+            ),
         )
         loci, pairs = (
             options.data / "c4/alignments",

@@ -100,7 +100,7 @@ def recovery(iqtree: Path, folder: Path) -> None:
     print(f"True tree length: {np.nansum(eg.read_tree(tree).lengths):.4f}")
     for model, fitted, lines in RECOVERIES:
         eg.write_alignment(
-            eg.simulate_alignment(tree, model, 9000 if "LG" in model else 150_000),
+            eg.simulate_alignment(tree, model, 3000 if "LG" in model else 30_000),
             folder / "a.fasta",
             force=True,
         )
@@ -116,8 +116,6 @@ def recovery(iqtree: Path, folder: Path) -> None:
                 fitted,
                 "-redo",
                 "-quiet",
-                "-me",
-                "0.001",
                 *options,
             ],
             check=True,

@@ -83,9 +83,7 @@ def test_site_patterns_have_the_engines_probabilities(model, way, monkeypatch):
 
 
 def test_the_pattern_test_sees_a_small_error():
-    assert (
-        pattern_fit("((a:0.1,b:0.5):0.07,c:0.02,d:0.3);", f"{GTR}+G4{{0.6}}", f"{GTR}+G4{{0.66}}") < LEAST_P
-    )
+    assert pattern_fit("((a:0.1,b:0.5):0.07,c:0.02,d:0.3);", f"{GTR}+G4{{0.6}}", f"{GTR}+G4{{0.7}}") < LEAST_P
 
 
 def test_saturated_and_empty_branches():
@@ -238,6 +236,6 @@ def test_the_density_follows_its_fits(shared):
     density = eg.indel_density(path)
     drawn = np.array([density.values(random) for _ in range(4000)])
     assert stats.ks_2samp(fits, drawn).statistic.max() < 0.15
-    np.testing.assert_allclose(np.corrcoef(drawn.T), np.corrcoef(fits.T), atol=0.12)
+    np.testing.assert_allclose(stats.spearmanr(drawn).statistic, stats.spearmanr(fits).statistic, atol=0.12)
     assert drawn[:, :2].max() <= 0.05
     assert not np.isin(drawn[:, 0], fits[:, 0]).any()

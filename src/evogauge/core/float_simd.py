@@ -1,7 +1,4 @@
-"""Vectors of eight doubles for kernels, and the functions on them that the likelihood needs.
-
-Pointers carry no reference count and no bounds, so the caller must keep their arrays alive.
-"""
+"""Vectors of eight doubles for kernels, and the functions on them that likelihood and simulation need."""
 
 import math
 import operator
@@ -10,7 +7,6 @@ from typing import Any
 from llvmlite import ir
 from numba.core import types
 from numba.core.types.misc import CPointer
-from numba.extending import intrinsic
 
 from evogauge.core.simd import Vector, call_llvm, define_operators, emit_splat, instruction
 
@@ -31,19 +27,6 @@ define_operators(
         operator.truediv: ir.IRBuilder.fdiv,
     },
 )
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def pointer(typing_context: Any, array: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return context.make_array(array)(context, builder, values[0]).data
-
-    return CPointer(array.dtype)(array), generate
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def advance(typing_context: Any, start: Any, elements: Any) -> Any:
-    return start(start, types.int64), lambda context, builder, _, values: builder.gep(values[0], values[1:])
 
 
 @instruction(_DOUBLES, _POINTER, types.int64)
@@ -122,6 +105,12 @@ def scaled_log(builder: Any, positive: Any, scale: Any) -> Any:
     return _multiply_add(
         builder, builder.fadd(whole, scale), _constant(math.log(2)), builder.fmul(ratio, series)
     )
+
+
+@instruction(types.int64, _DOUBLES, _DOUBLES)
+def count_below(builder: Any, values: Any, limits: Any) -> Any:
+    below = builder.bitcast(builder.fcmp_ordered("<", values, limits), ir.IntType(LANES))
+    return builder.ctpop(builder.zext(below, ir.IntType(64)))
 
 
 @instruction(types.float64, _DOUBLES)

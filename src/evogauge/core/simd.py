@@ -10,6 +10,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.types.misc import CPointer
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 VECTOR_BYTES = 64
@@ -151,6 +152,18 @@ def first_byte_up_to(builder: Any, source: Any, limit: Any) -> Any:
     """The index of the first of the 64 bytes at `source` that is at most `limit`, or 64."""
     found = builder.icmp_unsigned("<=", emit_load(builder, source, _BYTES), _splat_byte(builder, limit))
     return builder.cttz(builder.bitcast(found, _I64), cgutils.false_bit)
+
+
+@instruction(types.none, CPointer(types.uint8), types.int64, types.int64)
+def keep_bytes(builder: Any, start: Any, kept: Any, filling: Any) -> None:
+    """Of the 64 bytes at the pointer `start`, those without a bit in `kept` become `filling`."""
+    place, mask = (
+        builder.ptrtoint(start, _I64),
+        builder.bitcast(kept, ir.VectorType(ir.IntType(1), VECTOR_BYTES)),
+    )
+    emit_store(
+        builder, place, builder.select(mask, emit_load(builder, place, _BYTES), _splat_byte(builder, filling))
+    )
 
 
 @instruction(types.int64, types.int64)

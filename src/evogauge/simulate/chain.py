@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evogauge.core.arrays import Array
+from evogauge.core.arrays import Array, aligned_empty
+from evogauge.core.float_simd import LANES
 from evogauge.data.alphabet import (
     DNA,
     DNA_ALPHABET,
@@ -30,6 +31,8 @@ class Tables(NamedTuple):
     """By profile. A sequence holds `letters`, and `codes` turns them back into states.
 
     `jumps` are the rows of I + Q / speed: at the rate `speeds`, a site jumps, perhaps to the same state.
+    P = identity + right expm1(values t) left, where `identity` and `left` are summed up along their rows, so
+    that P is too. Rows are padded to whole vectors, and from the last state on they are above any chance.
     """
 
     letters: Array
@@ -40,6 +43,7 @@ class Tables(NamedTuple):
     values: Array
     right: Array
     left: Array
+    identity: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,5 +75,17 @@ def make_chain(process: Process, data_type: str) -> Chain:
     flows[:, range(states), range(states)] = fastest - leaving
     speeds = fastest[:, 0] / (leaving * process.profiles).sum(axis=1)
     starts, jumps = alias_tables(process.profiles.copy()), alias_tables(flows.reshape(-1, states))
-    systems = (np.ascontiguousarray(array) for array in process.eigensystems())
+    values, right, left = process.eigensystems()
+
+    def padded(rows: Array, filling: float) -> Array:
+        wide = aligned_empty((*rows.shape[:-1], -(-states // LANES) * LANES), float)
+        wide[..., : states - 1], wide[..., states - 1 :] = rows[..., :-1], filling
+        return wide
+
+    systems = (
+        padded(values, 0),
+        padded(right, 0),
+        padded(left.cumsum(axis=2), 0),
+        padded(np.eye(states).cumsum(axis=1), 2),
+    )
     return Chain(alphabet, Tables(letters, codes, starts, jumps, speeds, *systems), spellings)

@@ -5,10 +5,12 @@ An alias table (Walker 1977) draws from any distribution in one step. Its entrie
 above an alias of 16.
 """
 
+from typing import Any
+
 import numpy as np
 
 from evogauge.core.arrays import Array
-from evogauge.core.jit import inlined, kernel, subkernel
+from evogauge.core.jit import inlined, kernel
 from evogauge.core.simd import scramble
 
 STRIDE = -0x61C8864680B583EB
@@ -28,43 +30,40 @@ def uniform(stream: int) -> float:
 
 
 @inlined
-def pick(table: Array, start: int, size: int, stream: int) -> int:
-    bits = scramble(stream)
+def pick(table: Any, start: int, size: int, bits: int) -> int:
+    """`table` is a pointer, and `bits` are random."""
     column = (bits >> 32 & _LOW) * size >> 32
-    entry = table[np.uint64(start + column)]
-    return np.uint64(column if bits & _LOW < entry >> 16 else entry & 0xFFFF)  # type: ignore[return-value]
-
-
-@subkernel
-def fill_alias(weights: Array, table: Array, start: int, queue: Array) -> None:
-    """Vose's method. It uses up `weights`. The light columns queue from the left, and the heavy from the
-    right.
-    """
-    size, total = len(weights), 0.0
-    for weight in weights:
-        total += weight
-    light, heavy = 0, size
-    for column in range(size):
-        weights[column] = weights[column] * (size / total) if total else 1.0
-        table[start + column] = _LOW << 16 | column
-        queue[light] = queue[heavy - 1] = column
-        light += weights[column] < 1
-        heavy -= weights[column] >= 1
-    while light and heavy < size:
-        short, tall = queue[light - 1], queue[heavy]
-        table[start + short] = int(max(weights[short], 0.0) * _LOW) << 16 | tall
-        weights[tall] -= 1 - weights[short]
-        turns_light = weights[tall] < 1
-        queue[light - 1] = tall
-        light -= not turns_light
-        heavy += turns_light
+    entry = table[start + column]
+    # A branch here would often be mispredicted.
+    is_alias = (entry >> 16) - (bits & _LOW) - 1 >> 63
+    return int(column ^ (column ^ entry & 0xFFFF) & is_alias)
 
 
 @kernel
-def alias_tables(weights: Array) -> Array:
-    """One for each row, end to end."""
-    size = weights.shape[1]
-    table, queue = np.empty(weights.size, np.int64), np.empty(size, np.int64)
-    for row in range(len(weights)):
-        fill_alias(weights[row].copy(), table, row * size, queue)
+def alias_tables(chances: Array) -> Array:
+    """One for each row of weights, end to end, by Vose's method."""
+    size = chances.shape[1]
+    table, weights, queue = np.empty(chances.size, np.int64), np.empty(size), np.empty(size, np.int64)
+    for row in range(len(chances)):
+        start, total = row * size, 0.0
+        for column in range(size):
+            total += chances[row, column]
+        # The light columns queue from the left, and the heavy ones from the right.
+        light, heavy, scale = 0, size, size / total
+        for column in range(size):
+            weights[column] = chances[row, column] * scale if total else 1.0
+            table[start + column] = _LOW << 16 | column
+            queue[light] = queue[heavy - 1] = column
+            light += int(weights[column] < 1)
+            heavy -= int(weights[column] >= 1)
+        while light and heavy < size:
+            tall = int(queue[heavy])
+            weight, heavy = float(weights[tall]), heavy + 1
+            while light and weight >= 1:
+                light -= 1
+                short = np.uint64(queue[light])
+                table[np.uint64(start) + short] = int(max(weights[short], 0.0) * _LOW) << 16 | tall
+                weight -= 1 - weights[short]
+            weights[tall], queue[light] = weight, tall
+            light += weight < 1
     return table

@@ -4,8 +4,8 @@ import numpy as np
 
 from evogauge.core.arrays import Array
 from evogauge.core.bits import WORD
-from evogauge.core.jit import kernel, subkernel
-from evogauge.core.simd import lowest_bit
+from evogauge.core.jit import kernel
+from evogauge.core.simd import count_word_bits, lowest_bit, scramble
 
 _LENGTHS, _SHARED = ("1", "2", "3", "4_or_more"), ("1", "2", "all_but_1")
 STATISTICS = (
@@ -22,60 +22,67 @@ _BY_SHARING, _BY_COLUMN = 11, 23
 @kernel
 def gap_statistics(present: Array, rows: Array, columns: int, out: Array) -> None:
     """Of the `rows` of the bits `present`, which have a word to spare. `out` must start as zeros."""
-    taxa = len(rows)
-    # Each distinct gap is a stop, a count and the next gap with the same start. `heads` has the first.
-    heads, changes = np.full(columns + 1, -1, np.int32), np.zeros(columns + 1, np.int32)
-    gaps, distinct, missing = np.empty((columns + 64, 3), np.int32), 0, 0
-    longest, shortest = 0, columns
-    for row in rows:
-        residues, start, carry = columns, 0, 1
-        for word in range(columns // WORD + 1):
-            # A residue stands just past the last column, and closes any gap.
-            ones = present[row, word] | (-1 << columns % WORD if word == columns // WORD else 0)
-            edges, carry = ones ^ (ones << 1 | carry), ones >> 63 & 1
-            while edges:
-                bit = lowest_bit(edges)
-                edges &= edges - 1
-                if not ones >> bit & 1:
-                    start = word * WORD + bit
-                    continue
-                stop = word * WORD + bit
-                gap = heads[start]
-                while gap >= 0 and gaps[gap, 0] != stop:
-                    gap = gaps[gap, 2]
-                if gap < 0:
-                    if distinct == len(gaps):
-                        gaps = np.concatenate((gaps, gaps))
-                    gap, distinct = distinct, distinct + 1
-                    gaps[gap, 0], gaps[gap, 1], gaps[gap, 2], heads[start] = stop, 0, heads[start], gap
-                gaps[gap, 1] += 1
-                residues -= stop - start
+    taxa, words, total = len(rows), columns // WORD + 1, 0
+    edges = np.empty((taxa, 2, words), np.int64)
+    for index in range(taxa):
+        carry = 1
+        for word in range(words):
+            # Residues stand past the last column, and close any gap.
+            ones = present[rows[index], word] | (-1 << columns % WORD if word == words - 1 else 0)
+            before, carry = ones << 1 | carry, ones >> 63 & 1
+            edges[index, 0, word], edges[index, 1, word] = before & ~ones, ones & ~before
+            total += count_word_bits(before & ~ones)
+    size = 64
+    while size < 2 * total:
+        size *= 2
+    # A hash table of start and stop, with each one's count; `found` lists its filled slots.
+    table, found, ends = (
+        np.zeros((size, 2), np.int64),
+        np.empty(total + 1, np.int64),
+        np.empty((2, columns + 1), np.int64),
+    )
+    distinct, missing, longest, shortest = 0, 0, 0, columns
+    for index in range(taxa):
+        gaps, residues = 0, columns
+        for side in range(2):
+            gaps = 0
+            for word in range(words):
+                marks = edges[index, side, word]
+                while marks:
+                    ends[side, np.uint64(gaps)] = word * WORD + lowest_bit(marks)
+                    marks, gaps = marks & marks - 1, gaps + 1
+        for gap in range(gaps):
+            key = ends[0, gap] << 32 | ends[1, gap]
+            slot = np.uint64(scramble(key) & size - 1)
+            while (table[slot, 0] != key) & (table[slot, 0] != 0):
+                slot = np.uint64(np.int64(slot) + 1 & size - 1)
+            found[np.uint64(distinct)], distinct = slot, distinct + int(table[slot, 0] == 0)
+            table[slot, 0], table[slot, 1] = key, table[slot, 1] + 1
+            residues -= ends[1, gap] - ends[0, gap]
         longest, shortest, missing = (
             max(longest, residues),
             min(shortest, residues),
             missing + columns - residues,
         )
+    changes = np.zeros(columns + 1, np.int64)
+    for gap in range(distinct):
+        key, count = table[found[gap], 0], table[found[gap], 1]
+        start, stop = key >> 32, key & 0xFFFFFFFF
+        kind = min(stop - start, 4) - 1
+        out[_BY_LENGTH + kind] += count
+        out[_MEAN_DISTINCT] += (stop - start) / distinct
+        for place, shared in enumerate((1, 2, taxa - 1)):
+            out[_BY_SHARING + 3 * kind + place] += count == shared
+        changes[start] += count
+        changes[stop] -= count
     depth = 0
-    for start in range(columns):
-        gap = heads[start]
-        while gap >= 0:
-            stop, count, gap = gaps[gap, 0], gaps[gap, 1], gaps[gap, 2]
-            kind = min(stop - start, 4) - 1
-            out[_GAPS] += count
-            out[_BY_LENGTH + kind] += count
-            out[_MEAN_DISTINCT] += (stop - start) / distinct
-            _count_sharing(out, _BY_SHARING + 3 * kind, count, taxa)
-            depth += count
-            changes[stop] += count
-        depth -= changes[start]
-        out[_BY_COLUMN] += depth == 0
-        _count_sharing(out, _BY_COLUMN + 1, depth, taxa)
-    out[_COLUMNS], out[_LONGEST], out[_SHORTEST], out[_DISTINCT] = columns, longest, shortest, distinct
-    out[_MEAN] = missing / max(out[_GAPS], 1)
-
-
-@subkernel
-def _count_sharing(out: Array, first: int, count: int, taxa: int) -> None:
-    out[first] += count == 1
-    out[first + 1] += count == 2
-    out[first + 2] += count == taxa - 1
+    for column in range(columns):
+        depth += changes[column]
+        changes[column] = depth
+    for place, shared in enumerate((0, 1, 2, taxa - 1)):
+        count = 0
+        for column in range(columns):
+            count += changes[column] == shared
+        out[_BY_COLUMN + place] = count
+    out[_COLUMNS], out[_LONGEST], out[_SHORTEST] = columns, longest, shortest
+    out[_GAPS], out[_MEAN], out[_DISTINCT] = total, missing / max(total, 1), distinct

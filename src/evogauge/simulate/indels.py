@@ -8,21 +8,29 @@ A linked list keeps all ids in the order of the columns. Replaying the log on bi
 """
 
 import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from evogauge.core.arrays import Array
 from evogauge.core.bits import WORD
 from evogauge.core.errors import LimitError
-from evogauge.core.jit import kernel, subkernel
+from evogauge.core.jit import inlined, kernel, subkernel
 from evogauge.core.limits import MAX_CELLS, total_memory
+from evogauge.core.pointers import advance, keep_alive, move, pointer
 from evogauge.simulate.draws import STRIDE, TWO_STRIDES, stream_of, uniform
 from evogauge.simulate.indel_model import IndelModel
-from evogauge.simulate.route import NODE, SLOT, SOURCE, Route, copy_start
+from evogauge.simulate.route import NODE, SLOT, SOURCE, Route
 
 # A sequence lies in chunks with room to spare, so that an event moves no more than one.
 _CHUNK = 512
 NO_ROOM = -1
+
+
+class _Chunks(NamedTuple):
+    ids: Any
+    counts: Any
+    stride: int
 
 
 def play_indels(
@@ -70,115 +78,123 @@ def play(
     key: int,
 ) -> tuple[Array, int, Array]:
     """`room` is the most residues that may ever exist. The lengths are cumulative chances."""
-    slots = steps[:, SLOT].max() + 1
+    slots = 0
+    for step in range(len(steps)):
+        slots = max(slots, steps[step, SLOT] + 1)
+    stride = 2 * _CHUNK + len(insertion_lengths)
     stack, sizes = np.empty((slots, room), np.int32), np.zeros(slots, np.int64)
-    chunks = np.empty((room // _CHUNK + 2, 2 * _CHUNK + len(insertion_lengths)), np.int32)
-    counts, following = np.zeros(len(chunks), np.int64), np.empty(room + 1, np.int32)
+    ids, counts = np.empty((room // _CHUNK + 2, stride), np.int32), np.empty(room // _CHUNK + 2, np.int64)
+    chunks, following = _Chunks(pointer(ids), pointer(counts), stride), np.empty(room + 1, np.int32)
     log, ends = np.empty(2 * room, np.int32), np.zeros(len(steps) + 1, np.int64)
-    nothing = np.empty((0, 0), np.int64), NO_ROOM, following
-    if root > room:
-        return nothing
     # Entry id + 1 of the list has the id that follows, and entry 0 the first.
-    for residue in range(root):
+    for residue in range(min(root, room)):
         stack[0, residue] = following[residue] = residue
-    following[root], sizes[0], born, logged = -1, root, root, 0
+    following[min(root, room)], sizes[0], born, logged = -1, root, root, 0
     overhang = len(deletion_lengths) - 1
     for step in range(1, len(steps)):
-        node, source, slot = steps[step, NODE], steps[step, SOURCE], steps[step, SLOT]
-        size, stream, time, used = sizes[source], stream_of(key, node), lengths[node], 0
-        while True:
+        node, size = steps[step, NODE], sizes[steps[step, SOURCE]]
+        inherited, own = (
+            advance(pointer(stack), steps[step, SOURCE] * room),
+            advance(pointer(stack), steps[step, SLOT] * room),
+        )
+        stream, time, used = stream_of(key, node), lengths[node], 0
+        while born <= room:
             inserting, deleting = insertion_rate * (size + 1), deletion_rate * (size + overhang)
             time += math.log(uniform(stream)) / (inserting + deleting)
             if not time > 0:
                 break
-            used = used or _spread(stack[source], size, chunks, counts)
-            choice, where = uniform(stream + STRIDE) * (inserting + deleting), uniform(stream + TWO_STRIDES)
-            length = 1 + _first_above(
-                insertion_lengths if choice < inserting else deletion_lengths,
-                uniform(stream + TWO_STRIDES + STRIDE),
+            used = used or _spread(inherited, size, chunks)
+            inserts, where = (
+                uniform(stream + STRIDE) * (inserting + deleting) < inserting,
+                uniform(stream + TWO_STRIDES),
             )
+            cumulative = pointer(insertion_lengths) if inserts else pointer(deletion_lengths)
+            chance, length = uniform(stream + TWO_STRIDES + STRIDE), 1
+            while cumulative[length - 1] < chance and length < (
+                len(insertion_lengths) if inserts else len(deletion_lengths)
+            ):
+                length += 1
             stream += 2 * TWO_STRIDES
             if logged + length > len(log):
                 log = np.concatenate((log, np.empty(len(log) + length, np.int32)))
-            if choice >= inserting:
+            if not inserts:
                 start = int(where * (size + overhang)) - overhang
-                removed = _delete(chunks, counts, max(start, 0), min(start + length, size), log[logged:])
+                removed = _delete(
+                    chunks, max(start, 0), min(start + length, size), advance(pointer(log), logged)
+                )
                 size, logged = size - removed, logged + removed
-                continue
-            if born + length > room:
-                return nothing
-            is_full = _insert(chunks, counts, int(where * (size + 1)), born, length, following)
-            for offset in range(length):
-                log[logged + offset] = born + offset
-            size, logged, born = size + length, logged + length, born + length
-            if is_full:
-                _gather(chunks, counts, used, stack[slot])
-                used = _spread(stack[slot], size, chunks, counts)
+            elif (born := born + length) <= room:
+                is_full = _insert(chunks, int(where * (size + 1)), born - length, length, pointer(following))
+                for offset in range(length):
+                    log[logged + offset] = born - length + offset
+                size, logged = size + length, logged + length
+                if is_full:
+                    _gather(chunks, used, own)
+                    used = _spread(own, size, chunks)
+        if born > room:
+            return np.empty((0, 0), np.int64), NO_ROOM, following
         if tip_rows[node] < 0:
             if used:
-                _gather(chunks, counts, used, stack[slot])
-            elif slot != source:
-                copy_start(stack[source], stack[slot], size)
-            sizes[slot] = size
+                _gather(chunks, used, own)
+            elif steps[step, SLOT] != steps[step, SOURCE]:
+                move(inherited, own, size)
+            sizes[steps[step, SLOT]] = size
         ends[step + 1] = logged
+    keep_alive((ids, counts, stack))
     return _columns(steps, tip_rows, log, ends, following, root, born)
 
 
 @subkernel
-def _first_above(cumulative: Array, value: float) -> int:
-    index = 0
-    while index < len(cumulative) - 1 and cumulative[index] < value:
-        index += 1
-    return index
-
-
-@subkernel
-def _spread(sequence: Array, size: int, chunks: Array, counts: Array) -> int:
+def _spread(sequence: Any, size: int, chunks: _Chunks) -> int:
     used = size // _CHUNK + 1
     for chunk in range(used):
-        counts[chunk] = min(_CHUNK, size - chunk * _CHUNK)
-        copy_start(sequence[chunk * _CHUNK :], chunks[chunk], counts[chunk])
+        chunks.counts[chunk] = min(_CHUNK, size - chunk * _CHUNK)
+        move(
+            advance(sequence, chunk * _CHUNK),
+            advance(chunks.ids, chunk * chunks.stride),
+            chunks.counts[chunk],
+        )
     return used
 
 
 @subkernel
-def _gather(chunks: Array, counts: Array, used: int, sequence: Array) -> None:
-    size = 0
+def _gather(chunks: _Chunks, used: int, sequence: Any) -> None:
     for chunk in range(used):
-        copy_start(chunks[chunk], sequence[size:], counts[chunk])
-        size += counts[chunk]
+        move(advance(chunks.ids, chunk * chunks.stride), sequence, chunks.counts[chunk])
+        sequence = advance(sequence, chunks.counts[chunk])
 
 
 @subkernel
-def _insert(chunks: Array, counts: Array, place: int, first: int, length: int, following: Array) -> bool:
+def _insert(chunks: _Chunks, place: int, first: int, length: int, following: Any) -> bool:
     """Says whether the chunk is now too full for another."""
-    chunk = 0
+    chunk, counts = 0, chunks.counts
     while place > counts[chunk]:
         place -= counts[chunk]
         chunk += 1
-    ids = chunks[chunk]
-    link = ids[place - 1] + 1 if place else 0
-    for index in range(counts[chunk] - 1, place - 1, -1):
-        ids[np.uint64(index + length)] = ids[np.uint64(index)]
+    here = advance(chunks.ids, chunk * chunks.stride + place)
+    link = here[-1] + 1 if place else 0
+    move(here, advance(here, length), counts[chunk] - place)
     following[first + length] = following[link]
     for offset in range(length):
-        ids[place + offset] = following[first + offset if offset else link] = first + offset
+        here[offset] = following[first + offset if offset else link] = first + offset
     counts[chunk] += length
     return bool(counts[chunk] > 2 * _CHUNK)
 
 
 @subkernel
-def _delete(chunks: Array, counts: Array, start: int, stop: int, log: Array) -> int:
+def _delete(chunks: _Chunks, start: int, stop: int, log: Any) -> int:
     """Says how many residues went to the `log`."""
     chunk, removed, wanted = 0, 0, stop - start
     while removed < wanted:
-        ids, count = chunks[chunk], counts[chunk]
+        count = chunks.counts[chunk]
         if start < count:
-            taken = min(wanted - removed, count - start)
-            copy_start(ids[start:], log[removed:], taken)
-            for index in range(start, count - taken):
-                ids[np.uint64(index)] = ids[np.uint64(index + taken)]
-            counts[chunk], removed = count - taken, removed + taken
+            here, taken = (
+                advance(chunks.ids, chunk * chunks.stride + start),
+                min(wanted - removed, count - start),
+            )
+            move(here, advance(log, removed), taken)
+            move(advance(here, taken), here, count - start - taken)
+            chunks.counts[chunk], removed = count - taken, removed + taken
         start, chunk = max(start - count, 0), chunk + 1
     return removed
 
@@ -188,13 +204,13 @@ def _columns(
     steps: Array, tip_rows: Array, log: Array, ends: Array, following: Array, root: int, born: int
 ) -> tuple[Array, int, Array]:
     """Number the residues that some tip has, in the list's order."""
-    places = np.arange(born).astype(np.int32)
-    kept = np.zeros(born // WORD + 1, np.int64)
+    places, kept = np.empty(born, np.int32), np.zeros(born // WORD + 1, np.int64)
+    for residue in range(born):
+        places[residue] = residue
     rows = _replay(steps, log, ends, places, root, born)
     for node in range(len(rows)):
-        if tip_rows[node] >= 0:
-            for word in range(rows.shape[1]):
-                kept[word] |= rows[node, word]
+        for word in range(rows.shape[1] if tip_rows[node] >= 0 else 0):
+            kept[word] |= rows[node, word]
     residue, columns = following[0], 0
     while residue >= 0:
         is_kept = kept[residue // WORD] >> residue % WORD & 1
@@ -205,19 +221,20 @@ def _columns(
 
 @subkernel
 def _replay(steps: Array, log: Array, ends: Array, places: Array, root: int, columns: int) -> Array:
-    rows, holders = np.zeros((len(steps), columns // WORD + 1), np.int64), np.zeros(len(steps), np.int64)
+    words = columns // WORD + 1
+    rows, holders = np.zeros((len(steps), words), np.int64), np.zeros(len(steps), np.int64)
     for residue in range(root):
-        _toggle(rows[0], places[residue])
+        _toggle(pointer(rows), places[residue])
     for step in range(1, len(steps)):
-        row = rows[steps[step, NODE]]
-        copy_start(rows[holders[steps[step, SOURCE]]], row, len(row))
+        row = advance(pointer(rows), steps[step, NODE] * words)
+        move(advance(pointer(rows), holders[steps[step, SOURCE]] * words), row, words)
         holders[steps[step, SLOT]] = steps[step, NODE]
         for entry in range(ends[step], ends[step + 1]):
             _toggle(row, places[log[entry]])
     return rows
 
 
-@subkernel
-def _toggle(row: Array, column: int) -> None:
+@inlined
+def _toggle(row: Any, column: int) -> None:
     if column >= 0:
-        row[np.uint64(column >> 6)] ^= 1 << (column & 63)
+        row[column >> 6] ^= 1 << (column & 63)

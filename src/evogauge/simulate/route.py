@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from evogauge.core.arrays import Array
-from evogauge.core.jit import kernel, subkernel
+from evogauge.core.jit import kernel
 from evogauge.data.tree import Tree, require_lengths
 
 # The columns of `steps`.
@@ -57,10 +57,3 @@ def _steps(parents: Array, frugal: bool) -> Array:
         steps[place, NODE], steps[place, SOURCE] = node, steps[places[parent], SLOT]
         steps[place, SLOT] = steps[place, SOURCE] + (not is_last)
     return steps
-
-
-@subkernel
-def copy_start(source: Array, target: Array, count: int) -> None:
-    """Numba's assignment to a slice is slower, and slower to compile."""
-    for index in range(count):
-        target[index] = source[index]

@@ -4,22 +4,26 @@ On a short branch the sequence is copied, and a Poisson number of jumps land on 
 rates (uniformisation). On a long one every site draws from its row of the transition matrix. Both are exact.
 """
 
-import math
+from typing import Any
 
 import numpy as np
 
 from evogauge.core.arrays import Array
 from evogauge.core.bits import WORD
-from evogauge.core.jit import kernel, subkernel
+from evogauge.core.float_simd import LANES, count_below, expm1, load, multiply_add, splat, store
+from evogauge.core.jit import inlined, kernel, subkernel
+from evogauge.core.pointers import advance, keep_alive, move, pointer
+from evogauge.core.simd import keep_bytes, scramble
 from evogauge.simulate.chain import GAP, Tables
-from evogauge.simulate.draws import STRIDE, TWO_STRIDES, alias_tables, fill_alias, pick, stream_of
-from evogauge.simulate.route import NODE, SLOT, SOURCE, copy_start
+from evogauge.simulate.draws import STRIDE, alias_tables, pick, stream_of, uniform
+from evogauge.simulate.route import NODE, SLOT, SOURCE
 from evogauge.simulate.sites import Sites
 
 # In place of a number of jumps: use one table for each class of sites, or one row for each site.
 BY_CLASS, BY_SITE = -1, -2
 # Rough nanoseconds, to choose the cheapest way.
-_JUMP_COST, _DRAW_COST, _COST_PER_STATE, _COST_PER_CELL = 3.0, 1.7, 12.0, 0.3
+_JUMP_COST, _DRAW_COST, _COST_PER_STATE, _COST_PER_CELL = 3.0, 1.4, 0.5, 0.05
+_JUMPS_AT_ONCE = 128
 
 
 def longest_stretch(states: int) -> int:
@@ -37,7 +41,7 @@ class Stretch:
         tables, profiles, categories = sites.chain.tables, sites.profiles[span], sites.categories[span]
         weights = sites.rates[categories] * tables.speeds[profiles]
         states, count = len(tables.letters), len(profiles)
-        row_cost = states * (_COST_PER_STATE + _COST_PER_CELL * states)
+        row_cost = _DRAW_COST + states * (_COST_PER_STATE + _COST_PER_CELL * states)
         by_class = count * _DRAW_COST + len(tables.speeds) * len(sites.rates) * states * row_cost
         expected = lengths * weights.sum()
         is_long = expected > min(by_class, count * row_cost) / _JUMP_COST
@@ -88,52 +92,68 @@ def _evolve(
     out: Array,
     column: int,
 ) -> None:
-    tables = Tables(*chain)
-    profiles, categories, rates, targets = arrays
-    letters, codes, states, count = tables.letters, tables.codes, len(tables.letters), len(profiles)
+    tables, count = Tables(*chain), stack.shape[1]
+    profiles, targets, starts, jump_rows = (
+        pointer(arrays[0]),
+        pointer(arrays[3]),
+        pointer(tables.starts),
+        pointer(tables.jumps),
+    )
+    letters, codes, states = pointer(tables.letters), pointer(tables.codes), len(tables.letters)
+    scratch = np.empty(2 * _JUMPS_AT_ONCE, np.int64)
+    bits = pointer(scratch)
     for step in range(len(steps)):
         node = steps[step, NODE]
-        sequence, stream = stack[steps[step, SLOT]], stream_of(key, node)
+        sequence, stream = advance(pointer(stack), steps[step, SLOT] * count), stream_of(key, node)
         if steps[step, SOURCE] != steps[step, SLOT]:
-            copy_start(stack[steps[step, SOURCE]], sequence, count)
+            move(advance(pointer(stack), steps[step, SOURCE] * count), sequence, count)
         if not node:
             for site in range(count):
-                drawn = letters[pick(tables.starts, profiles[site] * states, states, stream + site * STRIDE)]
+                drawn = letters[
+                    pick(starts, profiles[site] * states, states, scramble(stream + site * STRIDE))
+                ]
                 sequence[site] = sequence[site] or drawn
         elif jumps[node] < 0:
             _transit(
-                sequence, lengths[node], jumps[node] == BY_CLASS, stream, profiles, categories, rates, tables
+                sequence,
+                lengths[node],
+                jumps[node] == BY_CLASS,
+                stream,
+                arrays[0],
+                arrays[1],
+                arrays[2],
+                tables,
             )
-        for _ in range(jumps[node]):
-            site = pick(targets, 0, count, stream)
-            row = profiles[site] * states + codes[sequence[site]]
-            sequence[site] = letters[pick(tables.jumps, row * states, states, stream + STRIDE)]
-            stream += TWO_STRIDES
+        for done in range(0, jumps[node], _JUMPS_AT_ONCE):
+            # In three loops, each step need not wait for the store of the one before.
+            some = min(_JUMPS_AT_ONCE, jumps[node] - done)
+            for jump in range(2 * some):
+                bits[jump] = scramble(stream + (2 * done + jump) * STRIDE)
+            for jump in range(some):
+                bits[jump] = pick(targets, 0, count, bits[jump])
+            for jump in range(some):
+                site = bits[jump]
+                row = profiles[site] * states + codes[sequence[site]]
+                sequence[site] = letters[pick(jump_rows, row * states, states, bits[some + jump])]
         if rows[node] >= 0:
-            target = out[rows[node], column : column + count]
-            copy_start(sequence, target, count)
+            target = advance(pointer(out), rows[node] * out.shape[1] + column)
+            move(sequence, target, count)
             if len(present):
-                _blank(target, present[node, first_site // WORD :])
+                _blank(target, count, advance(pointer(present), node * present.shape[1] + first_site // WORD))
+    keep_alive(scratch)
 
 
 @subkernel
-def _blank(sequence: Array, present: Array) -> None:
-    for word in range(len(sequence) // WORD):
-        ones = present[word]
-        if not ones:
-            for bit in range(WORD):
-                sequence[np.uint64(word * WORD + bit)] = GAP
-        elif ones != -1:
-            for bit in range(WORD):
-                index = np.uint64(word * WORD + bit)
-                sequence[index] = sequence[index] if ones >> bit & 1 else GAP
-    for site in range(len(sequence) // WORD * WORD, len(sequence)):
+def _blank(sequence: Any, count: int, present: Any) -> None:
+    for word in range(count // WORD):
+        keep_bytes(advance(sequence, word * WORD), present[word], GAP)
+    for site in range(count // WORD * WORD, count):
         sequence[site] = sequence[site] if present[site // WORD] >> site % WORD & 1 else GAP
 
 
 @subkernel
 def _transit(
-    sequence: Array,
+    sequence: Any,
     length: float,
     by_class: bool,
     stream: int,
@@ -142,25 +162,46 @@ def _transit(
     rates: Array,
     tables: Tables,
 ) -> None:
-    letters, codes, states = tables.letters, tables.codes, len(tables.letters)
-    decays, chances, queue = np.empty(states), np.empty(states), np.empty(states, np.int64)
-    classes = len(tables.speeds) * len(rates) if by_class else len(sequence)
-    table = np.empty(classes * states**2 if by_class else states, np.int64)
+    (states, width), count = tables.identity.shape, len(profiles)
+    classes = len(tables.speeds) * len(rates) if by_class else count
+    chances, decays, sums = (
+        np.empty(count),
+        np.empty(width),
+        np.empty((classes * states if by_class else 1, width)),
+    )
+    letters, codes = pointer(tables.letters), pointer(tables.codes)
+    for site in range(count):
+        chances[site] = uniform(stream + site * STRIDE)
     for kind in range(classes):
         profile, category = divmod(kind, len(rates)) if by_class else (profiles[kind], categories[kind])
-        for axis in range(states):
-            decays[axis] = math.expm1(tables.values[profile, axis] * rates[category] * length)
+        for axis in range(0, width, LANES):
+            exponents = load(pointer(tables.values), profile * width + axis) * splat(rates[category] * length)
+            store(pointer(decays), axis, expm1(exponents))
         own = 0 if by_class else codes[sequence[kind]]
         for state in range(own, states if by_class else own + 1):
-            for other in range(states):
-                chances[other] = other == state
-            for axis in range(states):
-                factor, left = tables.right[profile, state, axis] * decays[axis], tables.left[profile, axis]
-                for other in range(states):
-                    chances[other] += factor * left[other]
-            fill_alias(chances, table, (kind * states + state) * states if by_class else 0, queue)
+            right = advance(pointer(tables.right), (profile * states + state) * width)
+            for first in range(0, width, LANES):
+                total = load(pointer(tables.identity), state * width + first)
+                for axis in range(states - 1):
+                    left = load(pointer(tables.left), (profile * states + axis) * width + first)
+                    total = multiply_add(splat(right[axis] * decays[axis]), left, total)
+                store(pointer(sums), (kind * states + state) * width * by_class + first, total)
         if not by_class:
-            sequence[kind] = letters[pick(table, 0, states, stream + kind * STRIDE)]
-    for site in range(len(sequence) if by_class else 0):
+            sequence[kind] = letters[_state_at(pointer(sums), width, chances[kind])]
+    for site in range(count if by_class else 0):
         row = (profiles[site] * len(rates) + categories[site]) * states + codes[sequence[site]]
-        sequence[site] = letters[pick(table, row * states, states, stream + site * STRIDE)]
+        sequence[site] = letters[_state_at(advance(pointer(sums), row * width), width, chances[site])]
+    keep_alive((decays, sums))
+
+
+@inlined
+def _state_at(sums: Any, width: int, chance: float) -> int:
+    """The first three vectors, which serve for proteins, need no loop."""
+    state = count_below(load(sums, 0), splat(chance))
+    if width > LANES:
+        state += count_below(load(sums, LANES), splat(chance))
+    if width > 2 * LANES:
+        state += count_below(load(sums, 2 * LANES), splat(chance))
+        for first in range(3 * LANES, width, LANES):
+            state += count_below(load(sums, first), splat(chance))
+    return int(state)

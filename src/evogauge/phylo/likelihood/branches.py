@@ -10,7 +10,6 @@ from typing import Any
 from evogauge.core.arrays import Array
 from evogauge.core.float_simd import (
     LANES,
-    advance,
     expm1,
     larger,
     load,
@@ -22,6 +21,7 @@ from evogauge.core.float_simd import (
     total,
 )
 from evogauge.core.jit import inlined, kernel, subkernel
+from evogauge.core.pointers import advance
 from evogauge.phylo.half_edges import is_tip, turn
 from evogauge.phylo.likelihood.layout import (
     LEAST_LIKELIHOOD,

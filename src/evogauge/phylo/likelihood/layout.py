@@ -8,8 +8,9 @@ has the same form with one component for all. States are padded to a multiple of
 
 from typing import Any, NamedTuple, TypeAlias
 
-from evogauge.core.float_simd import LANES, advance, pointer
+from evogauge.core.float_simd import LANES
 from evogauge.core.jit import inlined, subkernel
+from evogauge.core.pointers import advance, pointer
 from evogauge.phylo.half_edges import is_tip
 
 Pointer: TypeAlias = Any

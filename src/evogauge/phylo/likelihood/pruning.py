@@ -7,7 +7,6 @@ from typing import Any
 
 from evogauge.core.float_simd import (
     LANES,
-    advance,
     expm1,
     exponent,
     larger,
@@ -20,6 +19,7 @@ from evogauge.core.float_simd import (
     total,
 )
 from evogauge.core.jit import inlined, subkernel
+from evogauge.core.pointers import advance
 from evogauge.phylo.half_edges import is_tip, turn
 from evogauge.phylo.likelihood.layout import (
     LEAST_LIKELIHOOD,

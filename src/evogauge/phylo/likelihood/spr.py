@@ -7,8 +7,8 @@ places are then tried again with the three branches around the new node optimise
 from typing import Any, NamedTuple
 
 from evogauge.core.arrays import Array
-from evogauge.core.float_simd import advance, pointer
 from evogauge.core.jit import kernel, subkernel
+from evogauge.core.pointers import advance, pointer
 from evogauge.phylo.half_edges import is_tip, turn
 from evogauge.phylo.likelihood.branches import optimise_branch, tabulated_lnl
 from evogauge.phylo.likelihood.layout import (
