@@ -7,7 +7,6 @@ In every function, `loci` is what `read_loci` gives or takes, and `settings` are
 import os
 from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -151,7 +150,7 @@ def contrast_esl(
             names.append(os.fspath(given) if isinstance(given, str | os.PathLike) else which)
     names = names if names[0] != names[1] else [f"{names[0]} (first)", f"{names[1]} (second)"]
     one, other = (
-        _fit(encoded, hypothesis, None, replace(running, checkpoint=replace(checkpoint, prefix=f"{number} ")))
+        _fit(encoded, hypothesis, None, running.under(str(number)))
         for number, hypothesis in enumerate(hypotheses)
     )
     return contrast_of(one, other, (names[0], names[1]))

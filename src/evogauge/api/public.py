@@ -13,6 +13,7 @@ from evogauge.api.esl import (
 )
 from evogauge.api.likelihood import assess_trees, evaluate_tree, search_tree
 from evogauge.api.measuring import measure_difficulty
+from evogauge.api.realism import assess_realism, realism_features, score_realism, study_realism
 from evogauge.api.simulation import indel_density, simulate_alignment, simulate_alignments, simulate_tree
 from evogauge.api.stability import assess_stability
 from evogauge.api.training import train_difficulty
@@ -79,6 +80,7 @@ __all__ = [
     "as_alignment",
     "as_trees",
     "assess_fragility",
+    "assess_realism",
     "assess_stability",
     "assess_trees",
     "compare_trees",
@@ -106,13 +108,16 @@ __all__ = [
     "read_partitions",
     "read_tree",
     "read_trees",
+    "realism_features",
     "scan_esl",
+    "score_realism",
     "search_tree",
     "simulate_alignment",
     "simulate_alignments",
     "simulate_genotypes",
     "simulate_tree",
     "simulate_twin",
+    "study_realism",
     "train_difficulty",
     "write_alignment",
     "write_esl_model",

@@ -22,6 +22,8 @@ from evogauge.phylo.models.model import Model
 from evogauge.phylo.models.parsing import model_of_partition, parse_model
 from evogauge.simulate.indel_density import PARAMETERS, IndelDensity
 from evogauge.simulate.indel_model import LONGEST, IndelModel, parse_indels
+from evogauge.simulate.learned import LearnedSites
+from evogauge.simulate.learned_file import learned_model, names_a_learned_model
 from evogauge.simulate.replicate import SimulatedAlignment
 from evogauge.simulate.simulation import Simulation, plan
 from evogauge.simulate.sites import ModelSites, SiteSource, with_all_values
@@ -55,6 +57,12 @@ def indel_density(fits: Any) -> IndelDensity:
 
 
 def site_source(model: str | Model, correlation: float, notes: list[str]) -> SiteSource:
+    if names_a_learned_model(model):
+        if correlation:
+            raise InputError(
+                "The learned model has its own correlation of rates. Leave out --rate-correlation."
+            )
+        return LearnedSites(learned_model(model), str(model))
     model = parse_model(model) if isinstance(model, str) else model
     if model.data_type == MORPHOLOGICAL and not model.states:
         notes.append(f"{model.name} names no number of states, so it has two. For four, write MULTI4_MK.")

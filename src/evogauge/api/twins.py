@@ -19,7 +19,8 @@ from evogauge.simulate import indel_fitting
 from evogauge.simulate.indel_fitting import DRAWS, KEPT, IndelFit
 from evogauge.simulate.indel_model import LONGEST
 from evogauge.simulate.replicate import SimulatedAlignment
-from evogauge.simulate.twin import GAPS, make_twin, plain_template, tree_for
+from evogauge.simulate.templates import Fits
+from evogauge.simulate.twin import GAPS, make_twin
 
 
 def twin_maker(
@@ -52,7 +53,7 @@ def _twin(
     alignment: Alignment,
     **_: Any,
 ) -> SimulatedAlignment:
-    return make_twin(plain_template(alignment, model, tree, seed), gaps, indels, seed, number)
+    return make_twin(Fits(alignment, tree, seed).template(model, gaps == "copy"), gaps, indels, seed, number)
 
 
 def simulate_twin(
@@ -81,7 +82,7 @@ def simulate_twin(
 def fit_indels_of(
     alignment: Alignment, tree: Tree | None, running: Running, threads: int, **settings: Any
 ) -> IndelFit:
-    return indel_fitting.fit_indels(alignment, tree_for(alignment, tree, running.seed), running, **settings)
+    return indel_fitting.fit_indels(alignment, Fits(alignment, tree, running.seed).tree, running, **settings)
 
 
 def fit_indels(

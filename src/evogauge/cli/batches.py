@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from evogauge.api.batches import collect
+from evogauge.api.batches import AlignmentJob, collect, run_batch
 from evogauge.cli.options import Run
 from evogauge.cli.terminal import progress, say, show
 from evogauge.core.batch import Failure, Skipped, flat_row
 from evogauge.core.output import file_stems, json_text, tsv_line
 from evogauge.core.result_folder import ResultFolder
+from evogauge.data.alignment import Alignment
 from evogauge.formats.sources import BatchInput, list_inputs
 from evogauge.report.describing import describe
 
@@ -74,6 +75,34 @@ def give_batch(
     return 1 if batch.failures else 0
 
 
+def analyse_each(
+    run: Run,
+    paths: Sequence[str],
+    options: dict[str, Any],
+    other_inputs: Sequence[str | None],
+    written: Sequence[str],
+    analyse: Callable[..., Any],
+    restore: Callable[[dict[str, Any]], Any],
+    columns: Sequence[str],
+) -> int:
+    """A whole command, for an analysis whose record says all that a batch needs."""
+    items, single = inputs_of(paths, run.out), is_single(paths)
+    folder = run.open_folder(options, [*(item.file for item in items), *other_inputs], written)
+
+    def recorded(alignment: Alignment, file: str, threads: int) -> Any:
+        record = analyse(alignment, file=file, threads=threads).to_dict()
+        if folder:
+            folder.record(file, {"result": record, "files": []})
+        return restore(record)
+
+    if single:
+        return give_one(
+            run, folder, AlignmentJob(analyse, options["data_type"], (), run.threads).run(paths[0])
+        )
+    job = AlignmentJob(recorded, options["data_type"], ())
+    return give_batch(run, folder, items, lambda rest: run_batch(job, rest, run.threads), restore, columns)
+
+
 def _printed(outcomes: Iterator[Any], as_json: bool, columns: Sequence[str]) -> Iterator[Any]:
     header = not as_json
     for outcome in outcomes:
@@ -87,7 +116,9 @@ def _printed(outcomes: Iterator[Any], as_json: bool, columns: Sequence[str]) -> 
 
 def _row(outcome: Any, columns: Sequence[str]) -> str:
     row = flat_row(outcome.to_dict()) | ({"category": "error"} if isinstance(outcome, Failure) else {})
-    return tsv_line(
-        round(value, 5 if "rate" in key else 3) if isinstance(value := row.get(key), float) else value
-        for key in columns
-    )
+    return tsv_line(_short(value) if isinstance(value, float) else value for value in map(row.get, columns))
+
+
+def _short(value: float) -> float:
+    """Three decimals, and for a small value two digits."""
+    return float(f"{value:.2g}") if abs(value) < 0.01 else round(value, 3)

@@ -11,6 +11,7 @@ import click
 from evogauge.cli.difficulty import difficulty
 from evogauge.cli.esl import esl
 from evogauge.cli.files import convert, inspect
+from evogauge.cli.realism import realism
 from evogauge.cli.simulate import simulate
 from evogauge.cli.stability import stability
 from evogauge.cli.terminal import say
@@ -22,7 +23,7 @@ BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 
 @click.group(
-    commands=[difficulty, stability, esl, tree, simulate, inspect, convert],
+    commands=[difficulty, stability, esl, realism, tree, simulate, inspect, convert],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="evogauge")

@@ -7,12 +7,11 @@ import numpy as np
 
 from evogauge.api.batches import AlignmentJob, run_batch
 from evogauge.api.twins import fit_indels_of, twin_maker
-from evogauge.cli.batches import give_batch, give_one, inputs_of, is_single, stems_of
+from evogauge.cli.batches import analyse_each, give_batch, inputs_of, is_single, stems_of
 from evogauge.cli.options import Run
 from evogauge.cli.simulating import as_density
 from evogauge.cli.terminal import progress
 from evogauge.core.errors import InputError
-from evogauge.core.executors import Progress
 from evogauge.core.running import Running
 from evogauge.data.alignment import Alignment
 from evogauge.formats.newick import write_newick
@@ -59,29 +58,24 @@ def twin_inputs(run: Run, paths: Sequence[str], options: dict[str, Any]) -> int:
 
 
 def fit_indel_inputs(run: Run, paths: Sequence[str], options: dict[str, Any]) -> int:
-    items = inputs_of(paths, run.out)
-    written = ("fits.tsv", "posterior.tsv", "statistics.tsv", "rates.svg")
-    folder = run.open_folder(options, [*(item.file for item in items), options["tree"]], written)
-    data_type, tree = options.pop("data_type"), (path := options.pop("tree")) and read_tree(path)
+    settings = {name: value for name, value in options.items() if name not in ("data_type", "tree")}
+    tree, written = (
+        options["tree"] and read_tree(options["tree"]),
+        ("fits.tsv", "posterior.tsv", "statistics.tsv", "rates.svg"),
+    )
 
-    def analyse(alignment: Alignment, file: str, threads: int, update: Progress | None = None) -> IndelFit:
-        fit = fit_indels_of(
-            alignment, tree, Running(run.seed, threads, None, update), threads, file=file, **options
-        )
-        if folder and not is_single(paths):
-            folder.record(file, {"result": fit.to_dict(), "files": []})
-        return fit
-
-    job = AlignmentJob(analyse, data_type, (), run.threads if is_single(paths) else 1)
-    if is_single(paths):
+    def analyse(alignment: Alignment, file: str, threads: int) -> IndelFit:
         with progress("Batches of draws") as update:
-            fit = job.run(paths[0], update=update)
-        return give_one(run, folder, fit)
-    return give_batch(
+            running = Running(run.seed, threads, None, update if is_single(paths) else None)
+            return fit_indels_of(alignment, tree, running, threads, file=file, **settings)
+
+    return analyse_each(
         run,
-        folder,
-        items,
-        lambda rest: run_batch(job, rest, run.threads),
+        paths,
+        options,
+        [options["tree"]],
+        written,
+        analyse,
         lambda record: IndelFit(**record),
         PARAMETERS,
     )

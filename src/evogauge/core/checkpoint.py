@@ -1,7 +1,7 @@
 """Where a long analysis keeps its finished tasks. The analysis does not know where that is."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from evogauge.core.result_folder import ResultFolder
@@ -14,6 +14,10 @@ class Checkpoint:
     finished: Mapping[str, Any]
     record: Callable[[str, Any], None]
     prefix: str = ""
+
+    def under(self, prefix: str) -> "Checkpoint":
+        """For one part of the work, whose tasks may have the names of another's."""
+        return self if self is NO_CHECKPOINT else replace(self, prefix=f"{self.prefix}{prefix}\n")
 
     def get(self, task: str) -> Any:
         return self.finished.get(self.prefix + task)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from evogauge.core.checkpoint import NO_CHECKPOINT, Checkpoint
@@ -22,6 +22,9 @@ class Running:
 
     def __post_init__(self) -> None:
         require_at_least("The seed", self.seed, 0)
+
+    def under(self, prefix: str) -> "Running":
+        return replace(self, checkpoint=self.checkpoint.under(prefix))
 
     def each(
         self,

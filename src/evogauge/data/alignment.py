@@ -97,6 +97,20 @@ class Alignment:
             tables[0].take(self.residues) if len(tables) == 1 else tables[self.site_alphabet, self.residues]
         )
 
+    def plain(self) -> "Alignment":
+        """Of one data type, with '-' for whatever is not a state, and without partitions."""
+        letters = f"{self.alphabets[0].states}-".encode()
+        residues = frozen(np.frombuffer(letters, np.uint8).take(self.states()))
+        return Alignment(self.names, residues, self.alphabets, self.site_alphabet, (letters,))
+
+    def state_counts(self) -> Array:
+        """States x sites of a plain alignment, with the gaps last."""
+        kind = np.min_scalar_type(self.taxa)
+        letters = f"{self.alphabets[0].states}-".encode()
+        return np.array(
+            [(self.residues == letter).view(np.uint8).sum(axis=0, dtype=kind) for letter in letters], np.int32
+        )
+
     def __repr__(self) -> str:
         return f"Alignment({self.taxa} taxa x {self.sites} sites, {self.data_type})"
 

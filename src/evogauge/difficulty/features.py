@@ -4,6 +4,8 @@ import math
 from concurrent.futures import Executor
 from dataclasses import dataclass
 
+import numpy as np
+
 from evogauge.core.arrays import Array
 from evogauge.core.errors import InputError
 from evogauge.core.executors import Progress
@@ -13,6 +15,7 @@ from evogauge.data.alignment import Alignment
 from evogauge.data.encoding import encode
 from evogauge.phylo.columns import Columns, summarise_columns
 from evogauge.phylo.parsimony.packing import pack_sites
+from evogauge.phylo.parsimony.site_changes import site_changes
 from evogauge.phylo.parsimony.stepwise import ParsimonyTrees, stepwise_trees
 from evogauge.phylo.splits import find_splits
 from evogauge.phylo.treelikeness import delta_score
@@ -30,12 +33,16 @@ _ONE_TOPOLOGY = {
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """`rows` are the sequences used; `representatives` are as in `Encoded`."""
+    """`rows` are the sequences used; `representatives` are as in `Encoded`.
+
+    `changes`, where asked for, are each site's on the best of the parsimony trees.
+    """
 
     values: dict[str, float]
     rows: Array
     representatives: Array
     distinct_sequences: int
+    changes: Array | None = None
 
 
 def compute_features(
@@ -46,6 +53,7 @@ def compute_features(
     threads: int = 1,
     executor: Executor | None = None,
     progress: Progress | None = None,
+    count_changes: bool = False,
 ) -> Features:
     encoded = encode(alignment, threads)
     representatives, distinct = encoded.representatives, encoded.distinct_rows()
@@ -57,15 +65,21 @@ def compute_features(
     delta = delta_score(encoded, rows, seed, threads) if treelikeness else None
     if len(rows) < FEWEST_TAXA:
         values |= _ONE_TOPOLOGY
+        star = np.append(-1, np.zeros(len(rows), np.int32)), np.arange(-1, len(rows))
+        changes = site_changes(pack_sites(encoded, rows, columns), *star) if count_changes else None
     else:
         packed = pack_sites(encoded, rows, columns, threads)
         del encoded, columns  # the trees need their memory
-        values |= _tree_features(
-            stepwise_trees(packed, PARSIMONY_TREES, False, seed, threads, executor, progress)
+        trees = stepwise_trees(packed, PARSIMONY_TREES, False, seed, threads, executor, progress)
+        values |= _tree_features(trees)
+        changes = (
+            site_changes(packed, *trees.forest.nodes_of(int(trees.scores.argmin())))
+            if count_changes
+            else None
         )
     if delta is not None:
         values["treelikeness"] = delta
-    return Features(values, rows, representatives, len(distinct))
+    return Features(values, rows, representatives, len(distinct), changes)
 
 
 def _column_features(columns: Columns, taxa: int) -> dict[str, float]:

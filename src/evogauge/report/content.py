@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from evogauge.core.batch import Batch
 from evogauge.core.tables import Rows as Rows
+from evogauge.core.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -38,3 +40,11 @@ class Content:
     references: Sequence[str] = ()
     charts: dict[str, Chart] = field(default_factory=dict)
     tables: dict[str, Table] = field(default_factory=dict)
+
+
+def batch_counts(batch: Batch[Any], noun: str) -> list[str]:
+    failed = [f"{counted(len(batch.failures), 'input')} failed."] * bool(batch.failures)
+    skipped = [f"Skipped {counted(len(batch.skipped), 'entry', 'entries')} with no alignment."] * bool(
+        batch.skipped
+    )
+    return [f"{counted(len(batch.successes), noun)} done.", *failed, *skipped]

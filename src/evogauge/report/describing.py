@@ -17,6 +17,10 @@ _DESCRIBERS = {
     "Convergence": ("esl", "describe_convergence"),
     "EslPrediction": ("esl", "describe_prediction"),
     "IndelFit": ("simulation", "describe_indel_fit"),
+    "Realism": ("realism", "describe_realism"),
+    "RealismStudy": ("realism", "describe_study"),
+    "RealismFeatures": ("realism", "describe_features"),
+    "RealismScore": ("realism", "describe_score"),
     "Stability": ("stability", "describe_stability"),
     "TreeLikelihood": ("likelihood", "describe_likelihood"),
     "TreeSearch": ("likelihood", "describe_search"),
@@ -30,6 +34,8 @@ _BATCH_DESCRIBERS = {
     "DifficultyPrediction": ("difficulty", "describe_batch"),
     "MeasuredDifficulty": ("measurement", "describe_measurements"),
     "IndelFit": ("simulation", "describe_indel_fits"),
+    "RealismFeatures": ("realism", "describe_each"),
+    "RealismScore": ("realism", "describe_each"),
     "TwinRecord": ("simulation", "describe_twins"),
 }
 

@@ -19,7 +19,7 @@ from evogauge.esl.training import HALF_SAMPLES, STABLE
 from evogauge.formats.newick import write_newick
 from evogauge.report import esl_figures as draw
 from evogauge.report.content import Chart, Content, Table
-from evogauge.report.figures import tree_charts
+from evogauge.report.figures import bar_chart, tree_charts
 
 _ESL = "Kumar S, Sharma S (2021). Evolutionary sparse learning for phylogenomics. Mol Biol Evol 38:4674."
 _DRPHYLO = (
@@ -164,7 +164,7 @@ def describe_contrast(result: Contrast) -> Content:
         genes = {gene: sign * change for gene, change in result.genes.items() if sign * change > 0}
         answer.append(f"Genes with a higher GSS for {name}: {_leading(genes, sign='+') or 'none'}.")
     caption = f"The largest differences in GSS: {first} less {second}."
-    charts = {"contrast": draw.bar_chart(caption, result.genes, "Difference in GSS")} if result.genes else {}
+    charts = {"contrast": bar_chart(caption, result.genes, "Difference in GSS")} if result.genes else {}
     return Content(
         "Contrast of hypotheses",
         answer + result.notes,
@@ -184,7 +184,7 @@ def describe_convergence(result: Convergence) -> Content:
     if result.accuracy is not None:
         auc = "" if result.auc is None else f" (AUC {result.auc:.3f})"
         answer.append(f"Of the species outside the pairs, {result.accuracy:.0%} are predicted right{auc}.")
-    charts = {"ranks": draw.bar_chart("The genes in order of rank.", result.genes, "Highest GSS")}
+    charts = {"ranks": bar_chart("The genes in order of rank.", result.genes, "Highest GSS")}
     scores = {
         label: [row["sps"] for row in result.species if row["phenotype"] == sign]
         for label, sign in (("trait", 1), ("control", -1), ("unknown", None))

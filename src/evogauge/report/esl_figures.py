@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from itertools import cycle, islice
+from itertools import cycle
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -154,15 +154,3 @@ def site_charts(rows: Callable[[], Rows], locus: str) -> dict[str, Chart]:
         axes.set(xlabel=f"Site of {shortened(locus)}", ylabel="PSS", ylim=(0, None))
 
     return {"sites": Chart("The chosen sites along the strongest gene.", draw, (7, 2.5))}
-
-
-def bar_chart(caption: str, scores: Mapping[str, float], label: str) -> Chart:
-    shown = dict(islice(scores.items(), _MOST_GENES))
-
-    def draw(axes: "Axes") -> None:
-        values = list(shown.values())
-        axes.barh(range(len(shown)), values, color=[BLUE if value > 0 else ORANGE for value in values])
-        axes.set_yticks(range(len(shown)), map(shortened, shown), fontsize=8)
-        axes.set(xlabel=label, ylim=(len(shown) - 0.4, -0.6))
-
-    return Chart(caption, draw, (5.5, 1 + 0.22 * len(shown)))

@@ -2,7 +2,8 @@
 
 import io
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -86,3 +87,15 @@ def _draw_cladogram(axes: "Axes", tree: Tree, colours: Sequence[str]) -> None:
             axes.text(x[node], middle[node], f"{text} ", ha="right", va="bottom", fontsize=7, color=BLUE)
     axes.set_ylim(tree.taxa - 0.5, -0.5)
     axes.set_axis_off()
+
+
+def bar_chart(caption: str, scores: Mapping[str, float], label: str, most: int = 25) -> Chart:
+    shown = dict(islice(scores.items(), most))
+
+    def draw(axes: "Axes") -> None:
+        values = list(shown.values())
+        axes.barh(range(len(shown)), values, color=[BLUE if value > 0 else ORANGE for value in values])
+        axes.set_yticks(range(len(shown)), map(shortened, shown), fontsize=8)
+        axes.set(xlabel=label, ylim=(len(shown) - 0.4, -0.6))
+
+    return Chart(caption, draw, (5.5, 1 + 0.22 * len(shown)))

@@ -1,12 +1,11 @@
 """Reports on twins and on fitted indels."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from evogauge.core.batch import Batch
 from evogauge.core.tables import Rows
-from evogauge.core.wording import counted
-from evogauge.report.content import Chart, Content, Table
+from evogauge.report.content import Chart, Content, Table, batch_counts
 from evogauge.report.figures import BLUE
 from evogauge.simulate.indel_fitting import IndelFit
 from evogauge.simulate.twin import TwinRecord
@@ -27,14 +26,6 @@ _ABC = (
     "simulated along the tree. "
     "The estimates are the means of the draws nearest to the alignment in 27 scaled statistics of its gaps."
 )
-
-
-def _counts(batch: Batch[Any], noun: str) -> list[str]:
-    failed = [f"{counted(len(batch.failures), 'input')} failed."] * bool(batch.failures)
-    skipped = [f"Skipped {counted(len(batch.skipped), 'entry', 'entries')} with no alignment."] * bool(
-        batch.skipped
-    )
-    return [f"{counted(len(batch.successes), noun)} made.", *failed, *skipped]
 
 
 def _draw_rates(rows: Rows, axes: "Axes") -> None:
@@ -66,7 +57,7 @@ def describe_indel_fits(batch: Batch[IndelFit]) -> Content:
     )
     return Content(
         "Indel parameters",
-        _counts(batch, "fit"),
+        batch_counts(batch, "fit"),
         _ABC,
         [_SPARTA],
         {"rates": chart},
@@ -80,5 +71,9 @@ def describe_twins(batch: Batch[TwinRecord]) -> Content:
         "tree from a new root."
     )
     return Content(
-        "Twins", _counts(batch, "twin"), method, [TROST], tables={"twins": Table("The twins", batch.rows)}
+        "Twins",
+        batch_counts(batch, "twin"),
+        method,
+        [TROST],
+        tables={"twins": Table("The twins", batch.rows)},
     )

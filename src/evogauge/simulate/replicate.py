@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -100,6 +100,10 @@ class Replicate:
         return sites if self._order is None else sites[self._order]
 
     @property
+    def site_parts(self) -> Array:
+        return self.by_site([np.full(played.columns, index) for index, played in enumerate(self._played)])
+
+    @property
     def site_rates(self) -> Array:
         return self.by_site([played.sites.rates[played.sites.categories] for played in self._played])
 
@@ -127,12 +131,7 @@ class Replicate:
         kinds = np.zeros(self.sites, np.uint8)
         if len(widest) > 1:
             numbers = [list(widest).index(each.data_type) for each in alphabets]
-            kinds = self.by_site(
-                [
-                    np.full(played.columns, number, np.uint8)
-                    for played, number in zip(self._played, numbers, strict=True)
-                ]
-            )
+            kinds = np.array(numbers, np.uint8)[self.site_parts]
         return {
             "alphabets": tuple(widest.values()),
             "site_alphabet": frozen(kinds),
@@ -165,7 +164,7 @@ class Replicate:
     def alignment(self, threads: int = 1, **truth: Any) -> "SimulatedAlignment":
         tree = self.route.tree
         residues = self.residues(self.route.tip_rows, tree.taxa, threads)
-        return SimulatedAlignment(tree.names, residues, **self._fields(), replicate=self, **truth)
+        return SimulatedAlignment(tree.names, residues, **self._fields(), history=self, **truth)
 
     def ancestors(self) -> Alignment:
         nodes = self.route.inner_nodes
@@ -208,34 +207,50 @@ class Streamed(Alignment):
         return self.source
 
 
+class History(Protocol):
+    """How an alignment came about."""
+
+    @property
+    def route(self) -> Route: ...
+    @property
+    def indels(self) -> IndelModel | None: ...
+    @property
+    def labelled_tree(self) -> Tree: ...
+    @property
+    def site_rates(self) -> Array: ...
+    @property
+    def site_profiles(self) -> Array: ...
+    def ancestors(self) -> Alignment: ...
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class SimulatedAlignment(Alignment):
     """An alignment with the truth behind it. `model` has its values, and `number` counts from 1."""
 
-    replicate: Replicate = field(kw_only=True)
+    history: History = field(kw_only=True)
     model: str = ""
     number: int = 1
 
     @property
     def tree(self) -> Tree:
-        return self.replicate.route.tree
+        return self.history.route.tree
 
     @property
     def indels(self) -> IndelModel | None:
-        return self.replicate.indels
+        return self.history.indels
 
     @property
     def site_rates(self) -> Array:
-        return self.replicate.site_rates
+        return self.history.site_rates
 
     @property
     def site_profiles(self) -> Array:
         """Each site's profile within its mixture, from 0."""
-        return self.replicate.site_profiles
+        return self.history.site_profiles
 
     def ancestors(self) -> tuple[Alignment, Tree]:
         """The inner nodes' sequences on the same columns, and the tree with their names."""
-        return self.replicate.ancestors(), self.replicate.labelled_tree
+        return self.history.ancestors(), self.history.labelled_tree
 
     def unaligned(self) -> dict[str, str]:
         return {name: row.replace("-", "") for name, row in self.to_dict().items()}

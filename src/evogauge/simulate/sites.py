@@ -25,6 +25,9 @@ class Sites(NamedTuple):
     categories: Array
     rates: Array
 
+    def take(self, sites: Array) -> "Sites":
+        return self._replace(profiles=self.profiles[sites], categories=self.categories[sites])
+
 
 class SiteSource(Protocol):
     """`width` is the sites in one unit, which is 3 for a codon. `speed` also scales the indels."""
@@ -36,6 +39,22 @@ class SiteSource(Protocol):
     def speed(self) -> float: ...
 
     def draw(self, count: int, random: np.random.Generator) -> Sites: ...
+
+
+@dataclass(frozen=True, eq=False)
+class SettledSites:
+    """Sites that are drawn already. An alignment of another length, as indels make, stretches them evenly."""
+
+    sites: Sites
+    name: str = ""
+    width: int = 1
+    speed: float = 1.0
+
+    def __str__(self) -> str:
+        return self.name
+
+    def draw(self, count: int, random: np.random.Generator) -> Sites:
+        return self.sites.take(np.arange(count) * len(self.sites.profiles) // max(count, 1))
 
 
 @dataclass(frozen=True, eq=False)

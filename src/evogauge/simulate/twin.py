@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -16,20 +16,20 @@ from evogauge.data.alphabet import DNA, PROTEIN
 from evogauge.data.names import locate_names, require_all_present
 from evogauge.data.partition import Partition, ranges_of
 from evogauge.data.tree import Tree, require_lengths
-from evogauge.phylo.likelihood.evaluation import TreeLikelihood, evaluate, models_text
-from evogauge.phylo.likelihood.problem import Problem, make_problem
-from evogauge.phylo.likelihood.searches import quick_search
+from evogauge.phylo.likelihood.evaluation import models_text
+from evogauge.phylo.likelihood.problem import Problem
 from evogauge.phylo.models.model import CONTINUOUS_GAMMA, Model
-from evogauge.phylo.models.parsing import model_of_partition, parse_model
+from evogauge.phylo.models.parsing import model_of_partition
 from evogauge.simulate.indel_density import IndelDensity
 from evogauge.simulate.indel_fitting import fit_indels, residues_of
 from evogauge.simulate.indel_model import IndelModel
+from evogauge.simulate.matching import Matching, matched
 from evogauge.simulate.replicate import Part, Replicate, SimulatedAlignment
 from evogauge.simulate.route import Route
 from evogauge.simulate.sites import ModelSites, SiteSource
 
 GAPS = ("copy", "none", "simulate")
-TWIN_DRAWS = 10_000
+TWIN_DRAWS, TWIN_KEPT = 10_000, 30
 _UNKNOWN = {DNA: "N", PROTEIN: "X"}
 
 
@@ -41,12 +41,28 @@ class Region(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Template:
-    """A real alignment with the tree and the sources of sites for its twins."""
+    """A real alignment with the tree and the sources of sites for its twins.
+
+    With `matched_on`, the alignment's own tree, its molecular sites are matched one by one.
+    """
 
     alignment: Alignment
     tree: Tree
     regions: Sequence[Region]
     model: str
+    matched_on: Tree | None = None
+
+    def draw(self, random: np.random.Generator) -> "Template":
+        return self
+
+
+class Templates(Protocol):
+    """What settles a template for each twin."""
+
+    @property
+    def alignment(self) -> Alignment: ...
+
+    def draw(self, random: np.random.Generator) -> Template: ...
 
 
 @dataclass(frozen=True)
@@ -85,17 +101,6 @@ def has_lengths(tree: Tree) -> bool:
     return True
 
 
-def fit_on(problem: Problem, tree: Tree | None, seed: int) -> TreeLikelihood:
-    return quick_search(problem, seed) if tree is None else evaluate(problem, tree, fixed=False)
-
-
-def tree_for(alignment: Alignment, tree: Tree | None, seed: int) -> Tree:
-    """`tree` if it has lengths, and otherwise one that is fitted under the default model."""
-    if tree and has_lengths(tree):
-        return renamed(tree, alignment)
-    return fit_on(make_problem(alignment, None), tree, seed).tree
-
-
 def stand_in(model: Model) -> Model:
     """What is fitted in place of `model`: its matrix without profiles, and four categories for a continuous
     gamma.
@@ -106,27 +111,11 @@ def stand_in(model: Model) -> Model:
     return replace(model, mixture=None, **rates)
 
 
-def as_model(model: str | Model, alignment: Alignment) -> Model:
-    return parse_model(model, alignment.data_type) if isinstance(model, str) else model
-
-
-def plain_template(alignment: Alignment, model: str | Model | None, tree: Tree | None, seed: int) -> Template:
-    """Lengths of `tree` and values in `model` are kept, and the rest is fitted."""
-    wanted = None if model is None else as_model(model, alignment)
-    problem = make_problem(alignment, wanted and stand_in(wanted))
-    if tree and has_lengths(tree):
-        is_open = any(each.free for each in problem.models)
-        models = list(fit_on(problem, tree, seed).models.values()) if is_open else problem.models
-        return template_of(alignment, problem, models, renamed(tree, alignment), wanted)
-    fit = fit_on(problem, tree, seed)
-    return template_of(alignment, problem, list(fit.models.values()), fit.tree, wanted)
-
-
 def template_of(
-    alignment: Alignment, problem: Problem, models: Sequence[Model], tree: Tree, wanted: Model | None
+    alignment: Alignment, problem: Problem, models: Sequence[Model], tree: Tree, wanted: Model
 ) -> Template:
     """`models` were fitted. Those that stood in for `wanted` get back its profiles and its kind of rates."""
-    if wanted and wanted != stand_in(wanted):
+    if wanted != stand_in(wanted):
         kept = {name: getattr(wanted, name) for name in ("mixture", "heterogeneity", "categories")}
         own = {part.name for part in alignment.partitions if model_of_partition(part)}
         models = [
@@ -140,11 +129,17 @@ def template_of(
     return Template(alignment, tree, regions, models_text(problem, models))
 
 
+def generator_for(alignment: Alignment, seed: int, number: int) -> np.random.Generator:
+    """By its residues, so that each alignment has its own draws, whatever its name or place."""
+    return generator(seed, f"twin {zlib.crc32(alignment.residues.tobytes())}", number)
+
+
 def make_twin(
-    template: Template, gaps: str, indels: IndelModel | IndelDensity | None, seed: int, number: int = 1
+    templates: Templates, gaps: str, indels: IndelModel | IndelDensity | None, seed: int, number: int = 1
 ) -> SimulatedAlignment:
-    real = template.alignment
-    random = generator(seed, f"twin {zlib.crc32(real.residues.tobytes())}", number)
+    real = templates.alignment
+    random = generator_for(real, seed, number)
+    template = templates.draw(random)
     regions = sorted(template.regions, key=lambda region: region.sites[0])
     joined, scale = np.concatenate([region.sites for region in regions]), 1.0
     order = np.argsort(joined) if (np.diff(joined) < 0).any() else None
@@ -156,16 +151,35 @@ def make_twin(
     assert not isinstance(indels, IndelDensity)
     parts = [Part(region.source, max(1, round(scale * len(region.sites)))) for region in regions]
     partitions = [
-        Partition(region.name, tuple(ranges_of(region.sites)), str(region.source)) for region in regions
+        Partition(
+            region.name, tuple(ranges_of(region.sites)), None if template.matched_on else str(region.source)
+        )
+        for region in regions
     ]
     replicate = Replicate(
         Route(template.tree, True), parts, random, indels, order, partitions * (len(parts) > 1)
     )
     twin = replicate.alignment(model=template.model, number=number, notes=real.notes)
+    if template.matched_on:
+        twin = matched(twin, replicate, real, template.matched_on, _matchings(regions, replicate), random)
     rows = {name: row for row, name in enumerate(twin.names)}
     residues = twin.residues[[rows[name] for name in real.names]]
     twin = replace(twin, names=real.names, residues=frozen(residues))
     return _with_gaps_of(real, twin) if gaps == "copy" else twin
+
+
+def _matchings(regions: Sequence[Region], replicate: Replicate) -> list[Matching]:
+    """Morphological characters keep their plain model. With indels the real sites are stretched to fit."""
+    owners, matchings = replicate.site_parts, []
+    for index, (_, sources, source) in enumerate(regions):
+        if isinstance(source, ModelSites) and source.model.data_type in (DNA, PROTEIN):
+            sites = np.flatnonzero(owners == index)
+            matchings.append(
+                Matching(
+                    sites, sources[np.arange(len(sites)) * len(sources) // max(len(sites), 1)], source.model
+                )
+            )
+    return matchings
 
 
 def _indels_for(
@@ -173,7 +187,7 @@ def _indels_for(
 ) -> tuple[IndelModel, float]:
     """With the root's length."""
     if indels is None:
-        fit = fit_indels(template.alignment, template.tree, Running(seed), TWIN_DRAWS, TWIN_DRAWS // 200)
+        fit = fit_indels(template.alignment, template.tree, Running(seed), TWIN_DRAWS, TWIN_KEPT)
         return fit.model, fit.root_length
     model = indels.draw(random)[0] if isinstance(indels, IndelDensity) else indels
     return model, float(residues_of(template.alignment).sum(axis=1).mean())

@@ -134,6 +134,10 @@ class Engine:
             self._set_pattern_vector(place, 2, np.where(invariant > 0, 0, _NO_EXPONENT), _NO_EXPONENT)
         self._facing[:] = -1
 
+    def scale_rates(self, index: int, factor: float) -> None:
+        self._numbers[self._places[index].rates : self._places[index].weights] *= factor
+        self._facing[:] = -1
+
     def set_topology(self, topology: Topology) -> None:
         self.topology.back[:], self.topology.lengths[:] = topology.back, topology.lengths
         self._facing[:] = -1

@@ -77,15 +77,27 @@ def models_text(problem: Problem, models: Sequence[Model]) -> str:
     )
 
 
-def _posterior_rates(part: Patterns, process: Process, topology: Topology) -> Array:
-    def at_rate(rate: float) -> Process:
+def lnl_by_rate(part: Patterns, processes: Sequence[Process], rates: Array, topology: Topology) -> Array:
+    """Processes x rates x patterns, with every site at that one rate. The processes must be of one shape."""
+
+    def at_rate(process: Process, rate: float) -> Process:
         return replace(process, rates=np.array([rate]), rate_weights=np.ones(1), invariant=0.0)
 
-    engine = Engine([part], [at_rate(1)], topology)
-    logs = []
-    for rate, weight in zip(process.rates, process.rate_weights, strict=True):
-        engine.set_process(0, at_rate(rate))
-        logs.append(engine.pattern_lnl()[0] + np.log(weight * (1 - process.invariant)))
+    engine = Engine([part], [at_rate(processes[0], 1)], topology)
+    logs = np.empty((len(processes), len(rates), len(part.weights)))
+    for process, own in zip(processes, logs, strict=True):
+        engine.set_process(0, at_rate(process, rates[0]))
+        for index, rate in enumerate(rates):
+            engine.scale_rates(0, rate / rates[max(index - 1, 0)])
+            own[index] = engine.pattern_lnl()[0]
+    return logs
+
+
+def _posterior_rates(part: Patterns, process: Process, topology: Topology) -> Array:
+    shares = np.log(process.rate_weights * (1 - process.invariant))
+    logs = list(
+        lnl_by_rate(part, [process], np.maximum(process.rates, 1e-100), topology)[0] + shares[:, None]
+    )
     with np.errstate(divide="ignore"):
         logs.append(np.log(part.constant_states() @ (process.invariant * process.frequencies)))
     shares = np.exp(logs - np.max(logs, axis=0))

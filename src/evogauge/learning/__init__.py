@@ -1,0 +1,1 @@
+"""Machine learning that several analyses share: folds, boosted trees and their tuning."""

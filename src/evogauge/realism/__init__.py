@@ -1,0 +1,1 @@
+"""Whether simulated alignments can be told from real ones."""

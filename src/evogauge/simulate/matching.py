@@ -1,0 +1,202 @@
+"""The default twin's sites: each with a rate and a profile of its own, by approximate Bayesian computation.
+
+Every site is simulated many times, along the tree and from a new root. The draw is kept that is nearest to
+the real site in its number of changes and in its residues. Which sequences differ plays no part. One draw
+from an exact posterior would add the noise of a second history, and blur runs of conserved sites and the
+composition.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from evogauge.core.arrays import Array, frozen
+from evogauge.data.alignment import Alignment
+from evogauge.data.alphabet import DNA, PROTEIN
+from evogauge.data.encoding import encode
+from evogauge.data.tree import Tree
+from evogauge.phylo.columns import summarise_columns
+from evogauge.phylo.models.model import Model
+from evogauge.phylo.parsimony.packing import pack_sites
+from evogauge.phylo.parsimony.site_changes import site_changes
+from evogauge.simulate.chain import GAP, Chain, make_chain
+from evogauge.simulate.hmm import normalised
+from evogauge.simulate.indel_model import IndelModel
+from evogauge.simulate.replicate import Part, Replicate, SimulatedAlignment
+from evogauge.simulate.route import Route
+from evogauge.simulate.site_classes import process_of
+from evogauge.simulate.sites import SettledSites, Sites
+
+_ROUNDS, _COPIES, _SITES_AT_ONCE = 10, 16, 2048
+# From so many changes on, the residues' frequencies say little of the tree, and are matched too.
+_MANY_CHANGES = 3
+# The rest were chosen on the alignments that the learned model is fitted to, by how alike twins and real
+# ones are.
+_OWN_WEIGHT, _MODEL_WEIGHT, _FLATTENING = 0.4, 0.6, 0.5
+_MATRIX_POWER = {DNA: 0.88, PROTEIN: 0.2}
+_COST_OF_COUNTS, _COST_OF_LEAD, _COST_OF_STRANGERS, _COST_OF_FREQUENCIES = 3.0, 1.0, 0.5, 10.0
+# Faster sites would saturate, and spread their changes evenly over long and short branches.
+_MOST_SPEEDUP = 3.0
+
+
+class _Summary(NamedTuple):
+    changes: Array
+    counts: Array
+
+
+class Matching(NamedTuple):
+    """The twin's `sites` follow the real `sources`, which `model` was fitted to."""
+
+    sites: Array
+    sources: Array
+    model: Model
+
+
+def _summary(alignment: Alignment, tree: Tree) -> _Summary:
+    """The rows must be the tree's tips, in their order. `counts` is states x sites."""
+    encoded, rows, taxon_of = encode(alignment), np.arange(alignment.taxa), np.full(len(tree.parents), -1)
+    taxon_of[tree.tips] = rows
+    changes = site_changes(
+        pack_sites(encoded, rows, summarise_columns(encoded, rows)), tree.parents, taxon_of
+    )
+    return _Summary(changes, alignment.state_counts()[:-1])
+
+
+class _Piece(NamedTuple):
+    replicate: Replicate
+    columns: Array
+    sites: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Patchwork:
+    """The history of a twin in which later `pieces` replace some sites of the `first` draw."""
+
+    first: Replicate
+    pieces: Sequence[_Piece]
+
+    @property
+    def indels(self) -> IndelModel | None:
+        return self.first.indels
+
+    @property
+    def route(self) -> Route:
+        return self.first.route
+
+    @property
+    def labelled_tree(self) -> Tree:
+        return self.first.labelled_tree
+
+    def _patched(self, values: Callable[[Replicate], Array]) -> Array:
+        patched = values(self.first).copy()
+        for replicate, columns, sites in self.pieces:
+            patched[..., sites] = values(replicate)[..., columns]
+        return patched
+
+    @property
+    def site_rates(self) -> Array:
+        return self._patched(lambda each: each.site_rates)
+
+    @property
+    def site_profiles(self) -> Array:
+        return self._patched(lambda each: each.site_profiles)
+
+    def ancestors(self) -> Alignment:
+        first, residues = self.first.ancestors(), self._patched(lambda each: each.ancestors().residues)
+        return replace(first, residues=frozen(np.where(first.residues == GAP, first.residues, residues)))
+
+
+def matched(
+    twin: SimulatedAlignment,
+    first: Replicate,
+    real: Alignment,
+    own_tree: Tree,
+    regions: Sequence[Matching],
+    random: np.random.Generator,
+) -> SimulatedAlignment:
+    """Replace the `regions` of `twin`, the alignment of `first`. The real changes are counted on
+    `own_tree`.
+    """
+    residues, pieces, rows = twin.residues.copy(), [], {name: row for row, name in enumerate(real.names)}
+    on_own, on_twins = (real.take_taxa([rows[name] for name in tree.names]) for tree in (own_tree, twin.tree))
+    for region in regions:
+        for start in range(0, len(region.sites), _SITES_AT_ONCE):
+            sites, sources = (each[start : start + _SITES_AT_ONCE] for each in (region.sites, region.sources))
+            wanted = _summary(on_own.take_sites(sources).plain(), own_tree)
+            blank = on_twins.take_sites(sources).states() < 0
+            for replicate, drawn, columns, places in _nearer_draws(
+                wanted, blank, first.route, region.model, random
+            ):
+                residues[:, sites[places]] = drawn.residues[:, columns]
+                pieces.append(_Piece(replicate, columns, sites[places]))
+    residues[twin.residues == GAP] = GAP
+    return replace(twin, residues=frozen(residues), history=Patchwork(first, pieces))
+
+
+def _chain_for(wanted: _Summary, model: Model) -> Chain:
+    """The more a site changed, the more its profile is its own. Its residues say more than the matrix."""
+    process, counts, changes = model.process(), wanted.counts.T + 1e-12, wanted.changes[:, None]
+    profiles = (
+        _OWN_WEIGHT * normalised(counts)
+        + _MODEL_WEIGHT * (changes > 0) * process.frequencies
+        + np.maximum(changes - 1, 0) * normalised(counts**_FLATTENING)
+    )
+    return make_chain(
+        process_of(process.exchangeabilities ** _MATRIX_POWER[model.data_type], normalised(profiles + 1e-8)),
+        model.data_type,
+    )
+
+
+def _nearer_draws(
+    wanted: _Summary, blank: Array, route: Route, model: Model, random: np.random.Generator
+) -> Iterator[tuple[Replicate, Alignment, Array, Array]]:
+    """For each round its draws, the columns of those that are the nearest so far, and their sites."""
+    chain, costs = _chain_for(wanted, model), np.full(len(wanted.changes), np.inf)
+    rates = wanted.changes / max(route.lengths.sum(), 1e-9)
+    highest = _MOST_SPEEDUP * rates * len(blank) / np.maximum((~blank).sum(axis=0), 1)
+    for done in range(_ROUNDS):
+        if not len(waiting := np.flatnonzero(costs)):
+            return
+        # The first round settles the constant sites.
+        tries = np.tile(waiting, _COPIES if done else 1)
+        replicate = Replicate(
+            route, [Part(SettledSites(Sites(chain, tries, tries, rates.copy())), len(tries))], random
+        )
+        drawn = replicate.alignment()
+        found = _summary(
+            replace(drawn, residues=frozen(np.where(blank[:, tries], np.uint8(GAP), drawn.residues))),
+            route.tree,
+        )
+        distances = _costs(found, wanted, tries).reshape(-1, len(waiting))
+        columns = (distances.argmin(axis=0) * len(waiting) + np.arange(len(waiting)))[
+            distances.min(axis=0) < costs[waiting]
+        ]
+        costs[tries[columns]] = distances.ravel()[columns]
+        yield replicate, drawn, columns, tries[columns]
+        if done:
+            seen = found.changes.reshape(-1, len(waiting)).mean(axis=0)
+            rates[waiting] = np.minimum(
+                rates[waiting] * (wanted.changes[waiting] + 1) / (seen + 1), highest[waiting]
+            )
+
+
+def _costs(found: _Summary, wanted: _Summary, sites: Array) -> Array:
+    changes, counts = wanted.changes[sites], wanted.counts[:, sites]
+    ours, theirs = found.counts > 0, counts > 0
+    is_lead = (found.counts == found.counts.max(axis=0)) & (counts == counts.max(axis=0))
+    cost = _COST_OF_COUNTS * np.abs(found.changes - changes) / np.sqrt(np.maximum(changes, 1))
+    cost += _COST_OF_COUNTS * np.abs(ours.sum(axis=0) - theirs.sum(axis=0)) + _COST_OF_LEAD * ~is_lead.any(
+        axis=0
+    )
+    return np.asarray(
+        cost
+        + (
+            _COST_OF_STRANGERS * (ours & ~theirs).sum(axis=0)
+            + _COST_OF_FREQUENCIES
+            * np.abs(found.counts - counts).sum(axis=0)
+            / np.maximum(counts.sum(axis=0), 1)
+        )
+        * (changes >= _MANY_CHANGES)
+    )

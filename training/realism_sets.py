@@ -1,0 +1,51 @@
+"""Splits TreeBASE by study into alignments for fitting the learned model and for testing realism."""
+
+import argparse
+import zlib
+from pathlib import Path
+
+from subsets import subset_of
+
+import evogauge as eg
+from evogauge.core.output import tsv_bytes
+from evogauge.realism.filtering import Limits, reason_to_leave_out
+
+# DNA is plentiful, so each study gives one whole alignment. Protein is scarce and dear, so a study gives all
+# its alignments, each cut down to so many sequences.
+DNA_LIMITS, DNA_WANTED = Limits(most_taxa=60, most_sites=2000), {"test": 600, "fit": 600}
+PROTEIN_LIMITS, PROTEIN_TAXA, PROTEIN_TESTS = Limits(most_sites=2000), 24, 400
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("treebase", type=Path)
+    parser.add_argument(
+        "out", type=Path, help="gets test/dna, test/protein, fit/dna, fit/protein and groups.tsv"
+    )
+    options = parser.parse_args()
+    studies: dict[str, list[Path]] = {}
+    for file in sorted(options.treebase.glob("*.fasta")):
+        studies.setdefault(file.stem.partition("_")[0], []).append(file)
+    counts, groups = dict.fromkeys(("test/dna", "fit/dna", "test/protein", "fit/protein"), 0), []
+    for study in sorted(studies, key=lambda study: zlib.crc32(study.encode())):
+        dna = next(
+            (f"{use}/dna" for use, wanted in DNA_WANTED.items() if counts[f"{use}/dna"] < wanted), None
+        )
+        protein = "test/protein" if counts["test/protein"] < PROTEIN_TESTS else "fit/protein"
+        for file in studies[study]:
+            alignment, folder = eg.read_alignment(file), None
+            if alignment.data_type == "protein":
+                alignment = subset_of(alignment, PROTEIN_TAXA, None)
+                folder = None if reason_to_leave_out(alignment, PROTEIN_LIMITS) else protein
+            elif alignment.data_type == "dna" and not reason_to_leave_out(alignment, DNA_LIMITS):
+                folder, dna = dna, None
+            if folder:
+                eg.write_alignment(alignment, options.out / folder / file.name, force=True)
+                counts[folder] += 1
+                groups.append({"name": file.stem, "group": study})
+    (options.out / "groups.tsv").write_bytes(tsv_bytes(groups))
+    print(counts)
+
+
+if __name__ == "__main__":
+    main()
