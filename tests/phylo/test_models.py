@@ -79,7 +79,37 @@ def test_gamma_rates_are_the_means_of_their_quantiles(alpha):
 
 
 @pytest.mark.parametrize(
-    "name", ["LG", "WAG", "JTT", "JTTDCMut", "Dayhoff", "DCMut", "mtREV", "mtMAM", "mtART", "mtZOA", "cpREV"]
+    "name",
+    [
+        "LG",
+        "WAG",
+        "JTT",
+        "JTTDCMut",
+        "Dayhoff",
+        "DCMut",
+        "mtREV",
+        "mtMAM",
+        "mtART",
+        "mtZOA",
+        "cpREV",
+        "rtREV",
+        "VT",
+        "Blosum62",
+        "PMB",
+        "HIVb",
+        "HIVw",
+        "FLU",
+        "FLAVI",
+        "mtMet",
+        "mtVer",
+        "mtInv",
+        "Q.pfam",
+        "Q.bird",
+        "Q.insect",
+        "Q.mammal",
+        "Q.plant",
+        "Q.yeast",
+    ],
 )
 def test_matrices_equal_the_reference_files(shared, name):
     ours, theirs = (eg.parse_model(text) for text in (name, str(shared / f"models/matrices/{name}.dat")))

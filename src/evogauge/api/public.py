@@ -11,6 +11,7 @@ from evogauge.api.esl import (
     predict_esl,
     scan_esl,
 )
+from evogauge.api.learning import learn_model
 from evogauge.api.likelihood import assess_trees, evaluate_tree, search_tree
 from evogauge.api.measuring import measure_difficulty
 from evogauge.api.realism import assess_realism, realism_features, score_realism, study_realism
@@ -45,6 +46,7 @@ from evogauge.phylo.models.model import Model
 from evogauge.phylo.models.parsing import parse_model
 from evogauge.simulate.genotypes import simulate_genotypes
 from evogauge.simulate.indel_model import IndelModel, Lengths
+from evogauge.simulate.learned_file import read_learned_model, write_learned_model
 from evogauge.simulate.replicate import SimulatedAlignment
 from evogauge.simulate.trees import BirthDeath
 from evogauge.stability.assessment import Stability
@@ -94,6 +96,7 @@ __all__ = [
     "fit_indels",
     "indel_density",
     "inspect_file",
+    "learn_model",
     "measure_difficulty",
     "newick_text",
     "parse_model",
@@ -103,6 +106,7 @@ __all__ = [
     "read_alignment",
     "read_esl_model",
     "read_genotypes",
+    "read_learned_model",
     "read_loci",
     "read_model",
     "read_partitions",
@@ -122,6 +126,7 @@ __all__ = [
     "write_alignment",
     "write_esl_model",
     "write_genotypes",
+    "write_learned_model",
     "write_model",
     "write_trees",
 ]

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
 from evogauge.api.batches import AlignmentJob, batch_items, collect, run_batch
-from evogauge.core.batch import Batch, Failure, Result, Skipped
+from evogauge.api.collections import read_collection
+from evogauge.core.batch import Batch, Result
 from evogauge.core.checkpoint import NO_CHECKPOINT, Checkpoint
 from evogauge.core.errors import InputError, require_at_least
 from evogauge.core.executors import Progress, thread_count
@@ -18,7 +18,7 @@ from evogauge.core.running import Running
 from evogauge.core.wording import counted, listed, nearest_hint
 from evogauge.data.alignment import Alignment
 from evogauge.formats.groups import read_groups
-from evogauge.formats.sources import AlignmentSource, BatchInput, is_alignment_name
+from evogauge.formats.sources import AlignmentSource, is_alignment_name
 from evogauge.formats.text import FilePath
 from evogauge.realism import features
 from evogauge.realism.assessment import CLASSES, Realism, assess, require_one_type
@@ -76,49 +76,6 @@ def score_realism(
         classifier = read_classifier(classifier)
     job = AlignmentJob(partial(classifier.score, seed=seed), None, ())
     return _one_or_many(job, alignment, threads, executor)
-
-
-@dataclass(frozen=True)
-class _Read:
-    alignment: Alignment
-    file: str | None = None
-    threads: int = 1
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"file": self.file}
-
-
-def read_collection(
-    source: Any, side: str, data_type: str | None, left_out: dict[str, str]
-) -> list[tuple[str, str, Alignment]]:
-    """Each alignment's name, file and data. Those in a list are named by their number. Bad files go to
-    `left_out`.
-    """
-    if isinstance(source, Mapping):
-        names, items = list(map(str, source)), list(source.values())
-    elif (found := batch_items(source)) is not None:
-        items = found
-        names = [
-            plain_stem(item.file) if isinstance(item, BatchInput) else str(number)
-            for number, item in enumerate(items, 1)
-        ]
-    else:
-        raise InputError(
-            f"The {side} alignments must be a folder, a list, or a mapping of names to alignments.",
-            file=os.fspath(source) if isinstance(source, str | os.PathLike) else None,
-        )
-    collection, failures = [], {}
-    for name, outcome in zip(names, map(AlignmentJob(_Read, data_type, ()).attempt, items), strict=True):
-        if isinstance(outcome, Failure):
-            failures[outcome.file or f"{side} {name}"] = outcome.error
-        elif not isinstance(outcome, Skipped):
-            collection.append((name, outcome.file or name, outcome.alignment))
-    if not collection:
-        raise InputError(
-            next(iter(failures.values()), f"There is no {side} alignment. Give a folder of them.")
-        )
-    left_out |= failures
-    return collection
 
 
 def _groups_of(names: Sequence[str], groups: Groups, notes: list[str]) -> list[str]:

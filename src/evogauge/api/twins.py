@@ -72,8 +72,10 @@ def simulate_twin(
 ) -> SimulatedAlignment:
     """Fit a tree and a model to `alignment`, and simulate its counterpart. The result has the true `tree`.
 
-    A `tree` with lengths is used as it is, and so are the values in `model`. `gaps` are "copy" (the default),
-    "none" or "simulate", which fits the `indels` unless they are given.
+    By default each site gets its own rate and profile. `model` may be "learned", a learned model or its
+    file, or a substitution model. A `tree` keeps its lengths, but for one factor by default, and `model`
+    its values. `gaps` are "copy" (the default), "none" or "simulate", which fits the `indels` unless they
+    are given.
     """
     make = twin_maker(model, tree, gaps, indels, seed, replicate)
     return AlignmentJob(make, data_type, as_partitions(partitions), thread_count(threads)).run(alignment)

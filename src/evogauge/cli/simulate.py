@@ -17,8 +17,8 @@ from evogauge.cli.options import (
     together,
     type_option,
 )
-from evogauge.cli.terminal import show
-from evogauge.core.output import json_text
+from evogauge.cli.terminal import progress, say, show
+from evogauge.core.output import json_text, refuse_overwrite
 
 
 @click.group()
@@ -52,7 +52,10 @@ _replicates_option = click.option("--replicates", type=click.IntRange(1), defaul
     "--taxa", type=int, help="In place of --tree: a random tree with so many tips for each replicate."
 )
 @_process_options
-@click.option("--model", help="With its values, as in GTR{1/3/1/1/3/1}+G4{0.8}, LG+C60+GC{0.8} or GY{0.2/2}.")
+@click.option(
+    "--model",
+    help="With its values, as in GTR{1/3/1/1/3/1}+G4{0.8}, LG+C60+GC{0.8} or GY{0.2/2}; or learned.",
+)
 @click.option("--sites", type=int, help="The length of the root sequence.")
 @click.option("--partitions", metavar="FILE", help="Partitions in RAxML or NEXUS style, each with its model.")
 @click.option("--rate-correlation", type=float, default=0.0, help="Between neighbouring sites, from -1 to 1.")
@@ -127,7 +130,10 @@ def tree(replicates: int, output: str, seed: int, force: bool, **process: Any) -
 
 @simulate.command()
 @click.argument("alignments", nargs=-1, required=True)
-@click.option("--model", help="Simulate plainly under this model; values left open are fitted.")
+@click.option(
+    "--model",
+    help="learned, or a substitution model whose open values are fitted. [default: match each site]",
+)
 @click.option(
     "--tree", metavar="FILE", help="Simulate along this tree. Only if it has no lengths are they fitted."
 )
@@ -145,6 +151,32 @@ def twin(run: Run, alignments: tuple[str, ...], **options: Any) -> int:
     from evogauge.cli.twins import twin_inputs
 
     return twin_inputs(run, alignments, options)
+
+
+@simulate.command()
+@click.argument("folder")
+@click.option(
+    "--output", type=click.Path(path_type=Path), required=True, help="A .json file, to give as --model."
+)
+@type_option
+@seed_option
+@threads_option
+@force_option
+def learn(folder: str, output: Path, force: bool, **settings: Any) -> int:
+    """Fit the learned model to a folder of your own alignments."""
+    from evogauge.api.learning import learn_model
+    from evogauge.simulate.learned_file import names_a_learned_model, write_learned_model
+
+    if not names_a_learned_model(output):
+        raise click.UsageError("The name of --output must end in .json.")
+    refuse_overwrite(output, force)
+    with progress("Tasks") as update:
+        model = learn_model(folder, **settings, progress=update)
+    write_learned_model(model, output, force)
+    for error in model.training["left_out"]:
+        say(f"Left out: {error}")
+    show(f"{output}: a model of {model.data_type} from {model.training['alignments']:,} alignments")
+    return int(bool(model.training["left_out"]))
 
 
 @simulate.command("fit-indels")

@@ -1,4 +1,4 @@
-"""Hidden Markov models along the sites: expected counts for fitting, and paths drawn given the data."""
+"""Hidden Markov models along the sites: expected counts for fitting, and drawing paths."""
 
 import math
 
@@ -63,16 +63,11 @@ def expect(starts: Array, transitions: Array, emissions: Array) -> tuple[float, 
 
 
 @kernel
-def draw_path(starts: Array, transitions: Array, emissions: Array, chances: Array) -> Array:
-    """From the last site back. `chances` are uniform draws, one a site."""
-    forward, _ = _forward(starts, transitions, emissions)
-    path, weights = np.empty(len(forward), np.int64), np.empty(len(starts))
-    for site in range(len(path) - 1, -1, -1):
-        for state in range(len(starts)):
-            weights[state] = forward[site, state] * (
-                transitions[state, path[site + 1]] if site + 1 < len(path) else 1.0
-            )
-        path[site] = choose(weights, chances[site])
+def draw_path(starts: Array, transitions: Array, chances: Array) -> Array:
+    """`chances` are uniform draws, one a site."""
+    path = np.empty(len(chances), np.int64)
+    for site in range(len(path)):
+        path[site] = choose(transitions[path[site - 1]] if site else starts, chances[site])
     return path
 
 

@@ -2,8 +2,8 @@
 
 An alignment is of one of several kinds, such as coding or rich in AT. Each kind has a hidden Markov model
 whose states are a regime and a codon position. A state gives the site's rate, tilted near the ends and
-among gaps. The leading residue depends on the rate and, for DNA, on the two before it. Residue and rate
-give the profile.
+among gaps. The root's residue depends on the rate and, for DNA, on the two before it. Residue and rate give
+the profile.
 """
 
 from dataclasses import dataclass, field
@@ -18,16 +18,21 @@ from evogauge.data.alphabet import DNA
 from evogauge.phylo.models.parsing import parse_model
 from evogauge.simulate.chain import make_chain
 from evogauge.simulate.hmm import choose, choose_each, draw_path, normalised
-from evogauge.simulate.posterior import phases_of
 from evogauge.simulate.site_classes import RATES, class_profiles, process_of
 from evogauge.simulate.sites import Sites
 
 # Slow, middling and fast rates.
 SPEEDS = np.digitize(RATES, (0.2, 2.0))
 _END_SHARES, _GAP_SHARES = (0.015, 0.05, 0.15), (0.001, 0.15, 0.5)
-PLACES = (len(_END_SHARES) + 1) * (len(_GAP_SHARES) + 1)
-_TREE_LENGTHS = (0.15, 0.5, 1.5, 5.0)
-TREE_SIZES = len(_TREE_LENGTHS) + 1
+_PLACE_SHAPE = (len(_END_SHARES) + 1, len(_GAP_SHARES) + 1, 4)
+PLACES = int(np.prod(_PLACE_SHAPE))
+REGIME_RATES = (0.03, 0.2, 0.6, 1.5, 4.0, 15.0)
+_TREE_LENGTHS, _GAPPY_SITES = (0.1, 0.25, 0.6, 1.5, 5.0), (0.05, 0.3)
+SITUATIONS = (len(_TREE_LENGTHS) + 1, len(_GAPPY_SITES) + 1)
+
+
+def phases_of(data_type: str) -> int:
+    return 3 if data_type == DNA else 1
 
 
 def contexts_of(data_type: str) -> int:
@@ -39,22 +44,32 @@ def gap_shares(alignment: Alignment) -> Array:
 
 
 def places_of(gap_shares: Array) -> Array:
-    """Each site's class by its distance from the nearer end and by its share of gaps."""
+    """Each site's class by its distance from the nearer end, its share of gaps, and the gaps that end near
+    it.
+    """
     middles = (np.arange(len(gap_shares)) + 0.5) / len(gap_shares)
     ends = np.digitize(np.minimum(middles, 1 - middles), _END_SHARES)
-    return np.asarray(ends * (len(_GAP_SHARES) + 1) + np.digitize(gap_shares, _GAP_SHARES))
+    edges = np.pad(np.diff(gap_shares) != 0, 4).astype(int)
+    near = sum(edges[offset : offset + len(gap_shares)] for offset in range(8))
+    beside = edges[3 : 3 + len(gap_shares)] + edges[4 : 4 + len(gap_shares)]
+    return np.asarray(
+        np.ravel_multi_index((ends, np.digitize(gap_shares, _GAP_SHARES), beside + (near > 0)), _PLACE_SHAPE)
+    )
 
 
-def size_of(tree_length: float) -> int:
-    return int(np.digitize(tree_length, _TREE_LENGTHS))
+def situation_of(tree_length: float, gap_shares: Array) -> tuple[int, int]:
+    """Which kinds are likely depends on the tree's length and on the share of sites with gaps."""
+    return int(np.digitize(tree_length, _TREE_LENGTHS)), int(
+        np.digitize((gap_shares > 0).mean(), _GAPPY_SITES)
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LearnedModel:
     """The axes of the arrays:
 
-    kinds: tree size, kind. transitions: kind, state, state. rates: kind, state, rate. tilts: place, rate.
-    leads: kind, codon position, speed, context, residue. profiles: rate, residue, profile.
+    kinds: the two of the situation, kind. transitions: kind, state, state. rates: kind, state, rate. tilts:
+    place, rate. leads: kind, codon position, speed, context, residue. profiles: rate, residue, profile.
     exchanges: the mean of the logarithms of DNA's exchangeabilities, and then a factor of their covariance.
     """
 
@@ -76,17 +91,20 @@ class LearnedModel:
         """The rates are relative to a tree that was fitted under a gamma model."""
         count, shares = (
             len(gap_shares),
-            self.kinds.mean(axis=0) if tree_length is None else self.kinds[size_of(tree_length)],
+            self.kinds.sum(axis=(0, 1))
+            if tree_length is None
+            else self.kinds[situation_of(tree_length, gap_shares)],
         )
         kind, chances = random.choice(len(shares), p=normalised(shares)), random.random((4, count))
         transitions = self.transitions[kind]
-        settled = np.linalg.matrix_power(transitions, 256).mean(axis=0)
-        path = draw_path(settled, transitions, np.ones((count, len(settled))), chances[0])
+        settled = np.linalg.matrix_power(normalised(transitions), 256).mean(axis=0)
+        path = draw_path(settled, transitions, chances[0])
         rates = choose_each(self.rate_chances()[kind, places_of(gap_shares), path], chances[1])
         leads = _draw_leads(self.leads[kind], path % phases_of(self.data_type), SPEEDS[rates], chances[2])
         profiles = choose_each(self.profiles[rates, leads], chances[3])
         process = process_of(self._exchangeabilities(random), class_profiles(self.data_type))
-        return Sites(make_chain(process, self.data_type), profiles, rates, RATES.copy())
+        chain = make_chain(process, self.data_type)
+        return Sites(chain, profiles, rates, RATES.copy(), chain.tables.letters[leads])
 
     def _exchangeabilities(self, random: np.random.Generator) -> Array:
         if self.data_type != DNA:
@@ -124,5 +142,4 @@ class LearnedSites:
 
     def draw(self, count: int, random: np.random.Generator) -> Sites:
         sites = self.model.draw(np.zeros(max(count, 1)), None, random)
-        rates = sites.rates / sites.rates[sites.categories].mean()
-        return Sites(sites.chain, sites.profiles[:count], sites.categories[:count], rates)
+        return sites.take(np.arange(count))._replace(rates=sites.rates / sites.rates[sites.categories].mean())

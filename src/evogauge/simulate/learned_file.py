@@ -11,8 +11,15 @@ from evogauge.core.output import write_file
 from evogauge.data.alphabet import DNA, PROTEIN
 from evogauge.formats.text import FilePath, plain_suffix
 from evogauge.formats.versioned import read_versioned, versioned_bytes
-from evogauge.simulate.learned import PLACES, SPEEDS, TREE_SIZES, LearnedModel, contexts_of
-from evogauge.simulate.posterior import REGIME_RATES, phases_of
+from evogauge.simulate.learned import (
+    PLACES,
+    REGIME_RATES,
+    SITUATIONS,
+    SPEEDS,
+    LearnedModel,
+    contexts_of,
+    phases_of,
+)
 from evogauge.simulate.site_classes import RATES, class_profiles
 
 # The classes of sites and of places belong to the format: changing them needs a new version.
@@ -67,7 +74,7 @@ def _parse(stored: Any) -> LearnedModel:
     )
     states = len(REGIME_RATES) * phases
     shapes = (
-        (TREE_SIZES, kinds),
+        (*SITUATIONS, kinds),
         (kinds, states, states),
         (kinds, states, len(RATES)),
         (PLACES, len(RATES)),

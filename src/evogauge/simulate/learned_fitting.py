@@ -1,8 +1,7 @@
-"""Fitting the learned model to the classes that were drawn from the posteriors of real alignments."""
+"""Fitting the learned model to a collection, by expectation and maximisation."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,86 +9,37 @@ from evogauge.core.arrays import Array
 from evogauge.core.errors import InputError
 from evogauge.core.executors import Progress
 from evogauge.core.seeds import generator
-from evogauge.data.alignment import Alignment
-from evogauge.data.alphabet import DNA
-from evogauge.phylo.likelihood.evaluation import TreeLikelihood
+from evogauge.simulate.examples import Example
 from evogauge.simulate.hmm import expect, normalised, starting_transitions
 from evogauge.simulate.learned import (
     PLACES,
+    REGIME_RATES,
+    SITUATIONS,
     SPEEDS,
-    TREE_SIZES,
     LearnedModel,
     contexts_of,
-    gap_shares,
-    places_of,
-    size_of,
-)
-from evogauge.simulate.posterior import (
-    REGIME_RATES,
-    class_likelihoods,
-    fit_posterior,
     phases_of,
-    rates_around,
 )
-from evogauge.simulate.site_classes import RATES, class_profiles, leads_of
+from evogauge.simulate.site_classes import RATES
 
 FEWEST_ALIGNMENTS = 10
-_MOST_KINDS, _ALIGNMENTS_PER_KIND, _ROUNDS, _SETTLING_ROUNDS = 32, 6, 14, 2
+_MOST_KINDS, _ALIGNMENTS_PER_KIND = 40, 3
+_ROUNDS, _SORTING_ROUNDS = 40, (6,)
 # Every alignment weighs as much as so many sites.
 _SITES = 500
+_STAY, _CODON_RATES = 0.88, (0.8, 0.5, 2.0)
 
 
-class Example(NamedTuple):
-    """For each site its profile, rate and place, as indices."""
-
-    profiles: Array
-    rates: Array
-    places: Array
-    tree_length: float
-    exchanges: Sequence[float]
-
-
-def example_of(alignment: Alignment, fit: TreeLikelihood, random: np.random.Generator) -> Example:
-    """From a plain alignment."""
-    (part,), (model,) = fit.problem.parts, fit.models.values()
-    posterior = fit_posterior(class_likelihoods(part, model, fit.topology), part.pattern_of, model.data_type)
-    exchanges = model.rates if model.data_type == DNA else (1.0,)
-    return Example(
-        *posterior.draw(random),
-        places_of(gap_shares(alignment)),
-        float(fit.tree.lengths[1:].sum()),
-        exchanges,
-    )
-
-
-class _Observed(NamedTuple):
-    example: Example
-    leads: Array
-    contexts: Array
-
-
-def _observed(example: Example, data_type: str) -> _Observed:
-    leads = leads_of(data_type)[example.profiles]
-    return _Observed(example, leads, (4 * np.roll(leads, 2) + np.roll(leads, 1)) % contexts_of(data_type))
-
-
-def _starting_kinds(examples: Sequence[_Observed], kinds: int, seed: int) -> Array:
-    """Clusters by composition, spread of the rates, and their correlation at lags 1, 3 and 12."""
+def _starting_kinds(examples: Sequence[Example], kinds: int, seed: int) -> Array:
+    """Clusters by composition, situation, and the spread of the rates and their correlation at three lags."""
     from sklearn.cluster import KMeans
 
     rows = []
-    for (_, rates, _, length, _), leads, _ in examples:
+    for leads, _, likelihoods, _, situation, _ in examples:
+        rates = normalised(likelihoods) @ np.arange(len(RATES))
         centred = (rates - rates.mean()) / (rates.std() + 1e-9)
         lags = [centred @ np.roll(centred, lag) / len(rates) for lag in (1, 3, 12)]
-        rows.append(
-            [
-                *np.bincount(leads % 4, minlength=4) / len(leads),
-                rates.mean(),
-                rates.std(),
-                *lags,
-                np.log(length + 0.01),
-            ]
-        )
+        rows.append([*np.bincount(leads % 4, minlength=4) / len(leads), rates.std(), *lags, *situation])
     standard = (rows - np.mean(rows, axis=0)) / (np.std(rows, axis=0) + 1e-9)
     return np.asarray(
         KMeans(kinds, n_init=3, random_state=int(generator(seed, "kinds").integers(2**31))).fit_predict(
@@ -98,75 +48,107 @@ def _starting_kinds(examples: Sequence[_Observed], kinds: int, seed: int) -> Arr
     )
 
 
-def fit_learned(
-    examples: Sequence[Example], data_type: str, seed: int, progress: Progress | None = None
-) -> LearnedModel:
-    """By expectation and maximisation, with each alignment given to its likeliest kind."""
-    if len(examples) < FEWEST_ALIGNMENTS:
-        raise InputError(
-            f"The model needs {FEWEST_ALIGNMENTS} alignments or more; there are {len(examples)}."
-        )
-    observed, phases = [_observed(example, data_type) for example in examples], phases_of(data_type)
-    count, leads = min(_MOST_KINDS, len(examples) // _ALIGNMENTS_PER_KIND), leads_of(data_type)
-    residues = class_profiles(data_type).shape[1]
-    profiles = np.tile(0.1 * (leads == np.arange(residues)[:, None]), (len(RATES), 1, 1))
-    for example, own, _ in observed:
-        np.add.at(profiles, (example.rates, own, example.profiles), _SITES / len(own))
+def _first_model(examples: Sequence[Example], data_type: str, seed: int) -> LearnedModel:
+    kinds, phases = min(_MOST_KINDS, len(examples) // _ALIGNMENTS_PER_KIND), phases_of(data_type)
+    profiles = np.sum([example.profiles * _SITES / len(example.leads) for example in examples], axis=0) + 1e-9
+    centres, residues = (
+        np.outer(REGIME_RATES, _CODON_RATES if phases > 1 else 1).reshape(-1, 1),
+        profiles.shape[1],
+    )
     logs = np.log(np.clip(normalised(np.array([example.exchanges for example in examples])), 0.003, 1))
-    first = LearnedModel(
+    return LearnedModel(
         data_type,
-        np.ones((TREE_SIZES, count)),
-        np.tile(starting_transitions(len(REGIME_RATES), phases, 0.9), (count, 1, 1)),
-        np.tile(
-            rates_around(np.outer(REGIME_RATES, (0.8, 0.5, 2.0) if phases > 1 else 1).ravel()), (count, 1, 1)
-        ),
+        np.ones((*SITUATIONS, kinds)),
+        np.tile(starting_transitions(len(REGIME_RATES), phases, _STAY), (kinds, 1, 1)),
+        np.tile(normalised(np.exp(-(np.log((RATES + 0.02) / centres) ** 2) / 2)), (kinds, 1, 1)),
         np.ones((PLACES, len(RATES))),
-        np.full((count, phases, SPEEDS.max() + 1, contexts_of(data_type), residues), 1 / residues),
+        np.full((kinds, phases, SPEEDS.max() + 1, contexts_of(data_type), residues), 1 / residues),
         normalised(profiles),
         np.vstack(
             [logs.mean(axis=0), np.linalg.qr((logs - logs.mean(axis=0)) / np.sqrt(len(logs)), mode="r")]
         ),
         {"alignments": len(examples), "seed": seed},
     )
-    model, kinds = first, _starting_kinds(observed, count, seed)
+
+
+def fit_learned(
+    examples: Sequence[Example], data_type: str, seed: int, progress: Progress | None = None
+) -> LearnedModel:
+    """Each alignment belongs to one kind. Now and then it moves to the likeliest."""
+    if len(examples) < FEWEST_ALIGNMENTS:
+        raise InputError(
+            f"The model needs {FEWEST_ALIGNMENTS} alignments or more; there are {len(examples)}."
+        )
+    model = first = _first_model(examples, data_type, seed)
+    kinds = _starting_kinds(examples, len(model.rates), seed)
     for done in range(_ROUNDS):
-        if done >= _SETTLING_ROUNDS and done % 3 == 0:
-            chances = model.rate_chances()
+        if done in _SORTING_ROUNDS:
             kinds = np.array(
                 [
-                    np.argmax([_expect(model, chances, kind, each)[0] for kind in range(count)])
-                    for each in observed
+                    np.argmax([_lnl(model, kind, example) for kind in range(len(model.rates))])
+                    for example in examples
                 ]
             )
-        model = _improved(model, first, observed, kinds)
+        model = _improved(model, first, examples, kinds)
         if progress:
             progress(done + 1, _ROUNDS)
     return model
 
 
-def _expect(
-    model: LearnedModel, rate_chances: Array, kind: int, observed: _Observed
-) -> tuple[float, Array, Array]:
-    example, leads, contexts = observed
-    by_phase = model.leads[kind, :, SPEEDS[example.rates], contexts, leads]
-    emissions = rate_chances[kind, example.places, :, example.rates] * np.tile(by_phase, len(REGIME_RATES))
-    return expect(np.ones(emissions.shape[1]), model.transitions[kind], emissions)
+def _contexts(model: LearnedModel, leads: Array) -> Array:
+    return np.asarray((4 * np.roll(leads, 2) + np.roll(leads, 1)) % contexts_of(model.data_type))
+
+
+def _factors(model: LearnedModel, kind: int, example: Example) -> tuple[Array, Array, Array]:
+    """Of the chance of a site, state and rate: that by site, codon position and rate; that by site and state;
+    and the sum over the rates, by site and state.
+
+    The likelihoods hold the chance of the commonest residue too, so its table enters as a ratio to the mean.
+    """
+    leads, rates = model.leads[kind], model.rates[kind]
+    chances = leads[:, :, _contexts(model, example.leads), example.leads].transpose(2, 0, 1)[:, :, SPEEDS]
+    usual = leads.mean(axis=(0, 2)).T[:, SPEEDS]
+    usual = (usual / usual.mean(axis=1, keepdims=True))[example.leads]
+    by_rate = chances * (example.likelihoods * model.tilts[example.places] / usual)[:, None]
+    by_state = (1 / (model.tilts @ rates.T))[example.places]
+    sums = by_rate.transpose(1, 0, 2) @ rates.reshape(len(REGIME_RATES), len(leads), -1).transpose(1, 2, 0)
+    return by_rate, by_state, sums.transpose(1, 2, 0).reshape(by_state.shape) * by_state
+
+
+def _lnl(model: LearnedModel, kind: int, example: Example) -> float:
+    return expect(np.ones(model.rates.shape[1]), model.transitions[kind], _factors(model, kind, example)[2])[
+        0
+    ]
 
 
 def _improved(
-    model: LearnedModel, first: LearnedModel, examples: Sequence[_Observed], kinds: Array
+    model: LearnedModel, first: LearnedModel, examples: Sequence[Example], kinds: Array
 ) -> LearnedModel:
-    chances = model.rate_chances()
     shares, moves = np.full_like(model.kinds, 1e-3), first.transitions.copy()
-    rate_counts, lead_counts = np.zeros_like(chances), np.zeros_like(model.leads)
-    for kind, observed in zip(kinds.tolist(), examples, strict=True):
-        (example, leads, contexts), (_, states, own_moves) = observed, _expect(model, chances, kind, observed)
-        weight = _SITES / len(states)
-        shares[size_of(example.tree_length), kind] += 1
+    rate_counts, lead_counts = np.zeros_like(model.rate_chances()), np.zeros_like(model.leads)
+    for kind, example in zip(kinds.tolist(), examples, strict=True):
+        by_rate, by_state, emissions = _factors(model, kind, example)
+        _, states, own_moves = expect(np.ones(emissions.shape[1]), model.transitions[kind], emissions)
+        sites, weight = len(states), _SITES / len(states)
+        joint = (
+            (weight * states * by_state / emissions)[:, :, None]
+            * model.rates[kind]
+            * np.tile(by_rate, (1, len(REGIME_RATES), 1))
+        )
+        shares[(*example.situation, kind)] += 1
         moves[kind] += weight * own_moves
-        np.add.at(rate_counts[kind].transpose(0, 2, 1), (example.places, example.rates), weight * states)
-        by_phase = weight * states.reshape(len(states), len(REGIME_RATES), -1).sum(axis=1)
-        np.add.at(lead_counts[kind].transpose(1, 2, 3, 0), (SPEEDS[example.rates], contexts, leads), by_phase)
+        rate_counts[kind] += (np.eye(PLACES)[example.places].T @ joint.reshape(sites, -1)).reshape(
+            rate_counts.shape[1:]
+        )
+        by_speed = (
+            joint.reshape(sites, len(REGIME_RATES), -1, len(RATES)).sum(axis=1)
+            @ np.eye(SPEEDS.max() + 1)[SPEEDS]
+        )
+        np.add.at(
+            lead_counts[kind].transpose(2, 3, 0, 1),
+            (_contexts(model, example.leads), example.leads),
+            by_speed,
+        )
     # Iterative proportional fitting, for rates and tilts in turn.
     totals = rate_counts.sum(axis=3, keepdims=True)
     for _ in range(3):

@@ -55,6 +55,7 @@ def _play(part: Part, route: Route, indels: IndelModel | None, random: np.random
             root[places[places >= 0]] = given[places >= 0]
     root = np.zeros(columns, np.uint8) if root is None else root
     sites = part.source.draw(columns, random)
+    root = root if sites.root is None else np.where(root, root, sites.root)
     pieces = -(-columns // longest_stretch(len(sites.chain.tables.letters))) or 1
     size = -(-columns // (pieces * WORD)) * WORD or 1
     spans = [slice(start, start + size) for start in range(0, columns, size)]

@@ -38,10 +38,6 @@ def class_profiles(data_type: str) -> Array:
     return frozen(np.vstack([*leading, parse_model("C30").process().profiles, lg.profiles]))
 
 
-def leads_of(data_type: str) -> Array:
-    return np.asarray(class_profiles(data_type).argmax(axis=1))
-
-
 def process_of(exchangeabilities: Array, profiles: Array) -> Process:
     one = np.ones(1)
     return Process(exchangeabilities, profiles, np.full(len(profiles), 1 / len(profiles)), one, one, 0.0)

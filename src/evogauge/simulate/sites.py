@@ -18,15 +18,20 @@ _TRANSITIONS = (1, 4)
 
 
 class Sites(NamedTuple):
-    """Site i has the profile `profiles[i]` of `chain`, and the rate `rates[categories[i]]`."""
+    """Site i has the profile `profiles[i]` of `chain`, and the rate `rates[categories[i]]`.
+
+    Without the letters of a `root`, it is drawn from the profiles.
+    """
 
     chain: Chain
     profiles: Array
     categories: Array
     rates: Array
+    root: Array | None = None
 
     def take(self, sites: Array) -> "Sites":
-        return self._replace(profiles=self.profiles[sites], categories=self.categories[sites])
+        root = None if self.root is None else self.root[sites]
+        return Sites(self.chain, self.profiles[sites], self.categories[sites], self.rates, root)
 
 
 class SiteSource(Protocol):

@@ -88,7 +88,7 @@ def _numbers(text: str) -> Values:
 
 
 def _given(model: Model, **values: Any) -> Model:
-    return replace(model, **values, free=model.free - values.keys(), counted=model.counted - values.keys())
+    return replace(model, **values, free=model.free - {*values}, counted=model.counted - {*values})
 
 
 def _with_rates(model: Model, values: Values) -> Model:
