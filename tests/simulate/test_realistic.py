@@ -57,7 +57,10 @@ def test_a_twin_on_another_tree_supports_that_tree(real, model):
     for seed, alignment in enumerate(
         sorted(real, key=lambda each: -eg.parsimony_tree(each).score / each.taxa)[2:6]
     ):
-        other, names = eg.simulate_tree(alignment.taxa, seed=seed), iter(np.random.default_rng(seed).permutation(alignment.names).tolist())
+        other, names = (
+            eg.simulate_tree(alignment.taxa, seed=seed),
+            iter(np.random.default_rng(seed).permutation(alignment.names).tolist()),
+        )
         other = replace(
             other,
             labels=tuple(label and next(names) for label in other.labels),

@@ -40,6 +40,7 @@ def predict_difficulty(
     model: DifficultyModel | FilePath | None = None,
     keep_duplicates: bool = False,
     treelikeness: bool = False,
+    explain: bool = False,
     seed: int = 0,
     threads: int | None = None,
     executor: Executor | None = None,
@@ -51,7 +52,7 @@ def predict_difficulty(
     or a list of those gives a Batch, in which a bad input is a Failure and does not raise.
     """
     require_at_least("The seed", seed, 0)
-    settings = Settings(as_model(model), keep_duplicates, treelikeness, seed)
+    settings = Settings(as_model(model), keep_duplicates, treelikeness, seed, explain)
     threads, given = thread_count(threads), as_partitions(partitions)
     items = batch_items(alignment)
     if items is None:

@@ -41,8 +41,8 @@ from evogauge.esl.study import Encoded, encode_for
 from evogauge.formats.loci import read_loci
 from evogauge.formats.sources import TreeSource, as_tree
 from evogauge.formats.species_tables import read_categories, read_pairs
-from evogauge.formats.table import read_list
-from evogauge.formats.text import FilePath, reading
+from evogauge.formats.table import read_names
+from evogauge.formats.text import FilePath
 
 Categories = FilePath | Mapping[str, Collection[str]] | None
 
@@ -183,8 +183,7 @@ def scan_esl(
     check_against(against)
     require_at_least("The smallest clade", smallest, 1)
     if isinstance(clades, str | os.PathLike):
-        with reading(clades):
-            clades = [line for _, line in read_list(clades)]
+        clades = read_names(clades)
     with threadpool_limits(1):
         return scan(
             _encoded(loci, settings, categories, running.threads), known, clades, against, smallest, running

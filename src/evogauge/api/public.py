@@ -1,6 +1,7 @@
 """The names under `evogauge`."""
 
 from evogauge.api.difficulty import predict_difficulty
+from evogauge.api.difficulty_parts import prune_alignment, scan_difficulty
 from evogauge.api.esl import (
     TreeClade,
     assess_fragility,
@@ -103,6 +104,7 @@ __all__ = [
     "parsimony_tree",
     "predict_difficulty",
     "predict_esl",
+    "prune_alignment",
     "read_alignment",
     "read_esl_model",
     "read_genotypes",
@@ -113,6 +115,7 @@ __all__ = [
     "read_tree",
     "read_trees",
     "realism_features",
+    "scan_difficulty",
     "scan_esl",
     "score_realism",
     "search_tree",

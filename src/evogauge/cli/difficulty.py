@@ -1,4 +1,4 @@
-"""`difficulty predict`, `difficulty measure` and `difficulty train`."""
+"""`difficulty`."""
 
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,10 @@ from evogauge.cli.options import Run, alignment_options, analysis_options
 from evogauge.cli.terminal import progress, say, show
 from evogauge.core.output import json_text
 
+_predictor_option = click.option(
+    "--model", metavar="FILE", help="A model from 'difficulty train'. [default: the shipped one]"
+)
+
 
 @click.group()
 def difficulty() -> None:
@@ -19,7 +23,10 @@ def difficulty() -> None:
 @difficulty.command()
 @click.argument("alignments", metavar="ALIGNMENT...", nargs=-1, required=True)
 @alignment_options
-@click.option("--model", metavar="FILE", help="A model from 'difficulty train'. [default: the shipped one]")
+@_predictor_option
+@click.option(
+    "--explain", is_flag=True, help="Show what raises and what lowers the score, as Shapley values."
+)
 @click.option("--keep-duplicates", is_flag=True, help="Keep identical sequences. This raises the score.")
 @click.option("--treelikeness", is_flag=True, help="Add the delta treelikeness score to the features.")
 @analysis_options
@@ -82,3 +89,63 @@ def train(run: Run, labels: str, alignments: str, output: Path | None) -> None:
     show(json_text(result.to_dict()) if run.as_json else "\n".join(describe(result).answer))
     if not (output or folder):
         say("The model was not saved. Pass --output FILE or --out DIR to keep it.")
+
+
+@difficulty.command()
+@click.argument("alignment")
+@click.option("--window", type=click.IntRange(1), help="Score windows of so many sites, not the partitions.")
+@click.option("--step", type=click.IntRange(1), help="Between the windows' starts. [default: half a window]")
+@alignment_options
+@_predictor_option
+@analysis_options
+def scan(run: Run, alignment: str, **settings: Any) -> int:
+    """Predict the difficulty of each partition, or of windows along the alignment."""
+    from evogauge.api.difficulty_parts import scan_difficulty
+    from evogauge.cli.batches import give_one
+
+    folder = run.open_folder(
+        settings, [alignment, settings["partitions"], settings["model"]], ["regions.tsv", "regions.svg"]
+    )
+    with progress("Regions") as update:
+        result = scan_difficulty(alignment, **settings, seed=run.seed, threads=run.threads, progress=update)
+    return give_one(run, folder, result)
+
+
+@difficulty.command()
+@click.argument("alignment")
+@click.option("--most", type=click.IntRange(1), help="Remove at most so many. [default: a tenth]")
+@click.option(
+    "--protect", metavar="NAMES", multiple=True, help="Sequences that must stay: a file of names, or A,B."
+)
+@click.option("--output", type=click.Path(path_type=Path), help="Write the smaller alignment to this file.")
+@alignment_options
+@_predictor_option
+@analysis_options
+def prune(run: Run, alignment: str, output: Path | None, **settings: Any) -> int:
+    """Find the few sequences whose removal makes an alignment easiest."""
+    from evogauge.api.difficulty_parts import prune_alignment
+    from evogauge.cli.batches import give_one
+    from evogauge.formats.table import read_names
+    from evogauge.formats.writing import SUFFIXES, lossless_format, output_format, serialise, write_alignment
+
+    run.check_output(output)
+    if output:
+        output_format(output, None)
+    files = [each for each in settings["protect"] if Path(each).is_file()]
+    written = ["pruned.fasta", "pruned.nex", "removals.tsv", "removals.svg"]
+    folder = run.open_folder(
+        settings, [alignment, settings["partitions"], settings["model"], *files], written
+    )
+    given = [read_names(each) if each in files else each.split(",") for each in settings.pop("protect")]
+    protect = [name.strip() for names in given for name in names if name.strip()]
+    with progress("Removals") as update:
+        result = prune_alignment(
+            alignment, **settings, protect=protect, seed=run.seed, threads=run.threads, progress=update
+        )
+    if output:
+        for note in write_alignment(result.alignment, output, force=run.force):
+            say(note)
+    if folder:
+        format = lossless_format(result.alignment)
+        folder.write(f"pruned{SUFFIXES[format][0]}", serialise(format, result.alignment, (), []))
+    return give_one(run, folder, result)

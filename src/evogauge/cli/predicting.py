@@ -15,13 +15,24 @@ from evogauge.difficulty.prediction import DifficultyPrediction, Settings, predi
 from evogauge.formats.reading import as_partitions
 from evogauge.formats.writing import SUFFIXES, lossless_format, serialise
 
-_WRITTEN = ("difficulty.tsv", "duplicates.tsv", "difficulty.svg", "reduced")
+_WRITTEN = (
+    "difficulty.tsv",
+    "duplicates.tsv",
+    "difficulty.svg",
+    "explanation.tsv",
+    "explanation.svg",
+    "reduced",
+)
 _COLUMNS = ("difficulty", "category", "interval_low", "interval_high", "taxa", "taxa_used", "sites")
 
 
 def predict_inputs(run: Run, paths: Sequence[str], options: dict[str, Any]) -> int:
     settings = Settings(
-        as_model(options["model"]), options["keep_duplicates"], options["treelikeness"], run.seed
+        as_model(options["model"]),
+        options["keep_duplicates"],
+        options["treelikeness"],
+        run.seed,
+        options["explain"],
     )
     items = inputs_of(paths, run.out)
     folder = run.open_folder(

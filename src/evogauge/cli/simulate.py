@@ -34,8 +34,10 @@ _process_options = together(
 _indel_options = together(
     click.option(
         "--indels",
-        metavar="RATES",
-        help="Of insertion and deletion, and their lengths: 0.03,0.03,zipf{1.7/50}.",
+        metavar="[RATES]",
+        is_flag=False,
+        flag_value="0.03",
+        help="Of insertion and deletion, and their lengths. Alone it means 0.03,0.03,zipf{1.7/50}.",
     ),
     click.option(
         "--indel-fits",

@@ -77,6 +77,8 @@ def flat_row(record: dict[str, Any]) -> dict[str, Any]:
             row["interval_low"], row["interval_high"] = value
         elif key == "features":
             row |= value
+        elif key == "explanation":
+            row |= {f"shapley_{name}": share for name, share in value.items()}
         elif key == "notes":
             row[key] = " ".join(value)
         elif key != "meaning" and not isinstance(value, list | tuple | dict):

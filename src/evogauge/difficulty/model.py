@@ -17,6 +17,10 @@ INPUTS: dict[str, Callable[[Mapping[str, float], str], float]] = {
     "is_protein": lambda features, data_type: float(data_type == PROTEIN),
     "is_morphological": lambda features, data_type: float(data_type == MORPHOLOGICAL),
 }
+# What each input tells of, for explanations.
+SOURCES = dict(
+    zip(INPUTS, ("parsimony_rf", "tied_branches", "weak_branches", "data_type", "data_type"), strict=True)
+)
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,7 @@ class DifficultyModel:
     """`ranges` bound the inputs; beyond them the curves stay level.
 
     `error_quantiles` bound 90% of the cross-validated errors, in units of `error_scale`.
+    `background` has the inputs of typical alignments, which explanations start from.
     `training` describes the labels and the errors on them.
     """
 
@@ -47,14 +52,20 @@ class DifficultyModel:
     curves: dict[str, Curve]
     error_quantiles: tuple[float, float]
     most_taxa: int
+    background: tuple[tuple[float, ...], ...]
     training: dict[str, Any]
 
-    def predict(self, features: Mapping[str, float], data_type: str) -> float:
-        inputs = [
+    def inputs_of(self, features: Mapping[str, float], data_type: str) -> list[float]:
+        return [
             min(max(INPUTS[name](features, data_type), low), high)
             for name, (low, high) in zip(self.inputs, self.ranges, strict=True)
         ]
+
+    def at(self, inputs: list[float]) -> float:
         return math.fsum(curve.at(inputs) for curve in self.curves.values()) / len(self.curves)
+
+    def predict(self, features: Mapping[str, float], data_type: str) -> float:
+        return self.at(self.inputs_of(features, data_type))
 
     def interval(self, difficulty: float) -> tuple[float, float]:
         low, high = (difficulty + quantile * error_scale(difficulty) for quantile in self.error_quantiles)

@@ -46,9 +46,15 @@ def _parse(stored: Any) -> DifficultyModel:
         },
         error_quantiles=(low, high),
         most_taxa=int(stored["most_taxa"]),
+        background=tuple(tuple(map(finite, row)) for row in stored["background"]),
         training=dict(stored["training"]),
     )
-    sizes = {len(model.inputs), len(model.ranges), *(len(curve.weights) for curve in model.curves.values())}
+    sizes = {
+        len(model.inputs),
+        len(model.ranges),
+        *map(len, model.background or [()]),
+        *(len(curve.weights) for curve in model.curves.values()),
+    }
     if len(sizes) > 1 or not model.curves or not all(0 <= c.ceiling <= 1 for c in model.curves.values()):
         raise ValueError("inconsistent model")
     return model

@@ -1,5 +1,6 @@
 """From an alignment to its predicted difficulty."""
 
+import math
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,6 +10,7 @@ from evogauge.core.executors import Progress
 from evogauge.core.wording import counted
 from evogauge.data.alignment import Alignment
 from evogauge.data.alphabet import MIXED
+from evogauge.difficulty.explanation import explain
 from evogauge.difficulty.features import FEWEST_TAXA, compute_features
 from evogauge.difficulty.model import DifficultyModel
 from evogauge.difficulty.reduction import left_out
@@ -16,12 +18,13 @@ from evogauge.difficulty.reduction import left_out
 EASY_BELOW, DIFFICULT_ABOVE = 0.3, 0.7
 
 _MEANINGS = {
-    "easy": "Tree searches should mostly agree, so a few are enough and their best tree can be reported.",
-    "intermediate": "Tree searches will end in different trees of similar likelihood, so run many and "
-    "trust only the clades that they share.",
-    "difficult": "The data cannot single out one tree, so report a consensus of many searches, or add "
-    "sites or remove near-identical sequences first.",
+    "easy": "Tree searches should mostly agree. Run {} and report the best tree.",
+    "intermediate": "Tree searches will end in different trees of similar likelihood. Run {} and report the "
+    "consensus of the plausible trees.",
+    "difficult": "The data cannot single out one tree. Run {} and report the consensus of the plausible "
+    "trees, or first add sites or try 'difficulty prune'.",
 }
+_FEWEST_SEARCHES = 4
 
 
 @dataclass(frozen=True)
@@ -30,13 +33,16 @@ class Settings:
     keep_duplicates: bool = False
     treelikeness: bool = False
     seed: int = 0
+    explain: bool = False
 
 
 @dataclass(frozen=True)
 class DifficultyPrediction(Displayable):
     """`duplicates` maps a sequence that was used to the equal ones that it stands for.
 
-    `all_gaps` names the sequences left out for holding no data. `interval` covers 90%.
+    `all_gaps` names the sequences left out for holding no data. `interval` covers 90%. `searches` and
+    `report` are the advice. `explanation`, on request, has the `base` value and the Shapley values that add
+    up from it.
     """
 
     file: str | None
@@ -44,6 +50,8 @@ class DifficultyPrediction(Displayable):
     category: str
     interval: tuple[float, float]
     meaning: str
+    searches: int
+    report: str
     data_type: str
     taxa: int
     sites: int
@@ -52,6 +60,7 @@ class DifficultyPrediction(Displayable):
     duplicates: dict[str, list[str]]
     all_gaps: list[str]
     notes: list[str]
+    explanation: dict[str, float] | None = None
     alignment: Alignment | None = field(default=None, repr=False, compare=False)
 
     def reduced_alignment(self) -> Alignment | None:
@@ -64,7 +73,11 @@ class DifficultyPrediction(Displayable):
         )
 
     def to_dict(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "alignment"}
+        return {
+            key: value
+            for key, value in vars(self).items()
+            if key != "alignment" and (key != "explanation" or value)
+        }
 
     @classmethod
     def from_dict(cls, record: dict[str, Any]) -> "DifficultyPrediction":
@@ -86,6 +99,11 @@ def category_of(difficulty: float) -> str:
     )
 
 
+def searches_for(difficulty: float) -> int:
+    """The share of 100 searches that the difficulty is (Haag 2025), and enough to see a disagreement."""
+    return max(_FEWEST_SEARCHES, math.ceil(100 * difficulty))
+
+
 def predict(
     alignment: Alignment,
     settings: Settings,
@@ -99,14 +117,14 @@ def predict(
     )
     used, model, notes = len(features.rows), settings.model, list(alignment.notes)
     if used < FEWEST_TAXA:
-        difficulty, interval = 0.0, (0.0, 0.0)
+        difficulty, interval, searches = 0.0, (0.0, 0.0), 1
         meaning = (
             f"With {counted(used, 'distinct sequence')} there is only one topology, so no search can fail."
         )
     else:
         difficulty = model.predict(features.values, alignment.data_type)
-        interval = model.interval(difficulty)
-        meaning = _MEANINGS[category_of(difficulty)]
+        interval, searches = model.interval(difficulty), searches_for(difficulty)
+        meaning = _MEANINGS[category_of(difficulty)].format(counted(searches, "search", "searches"))
         if used > model.most_taxa:
             notes.append(
                 f"The model saw at most {model.most_taxa:,} taxa, so the interval may be too narrow."
@@ -126,6 +144,8 @@ def predict(
         category=category_of(difficulty),
         interval=interval,
         meaning=meaning,
+        searches=searches,
+        report="best tree" if difficulty < EASY_BELOW else "consensus",
         data_type=alignment.data_type,
         taxa=alignment.taxa,
         sites=alignment.sites,
@@ -134,5 +154,8 @@ def predict(
         duplicates={} if settings.keep_duplicates else duplicates,
         all_gaps=all_gaps,
         notes=notes,
+        explanation=explain(model, features.values, alignment.data_type)
+        if settings.explain and used >= FEWEST_TAXA
+        else None,
         alignment=alignment,
     )

@@ -18,6 +18,7 @@ FOLDS = 10
 _FEWEST_LABELS = 20
 _FEWEST_STUDIES = 3
 _RIDGE = 0.1
+_BACKGROUND = 32
 # However hard the data, the tests accept some trees. The other terms can reach 1.
 _LEVELLING_TERMS = ("implausible", "difficulty")
 
@@ -100,6 +101,8 @@ def _quantiles(errors: Array) -> tuple[float, float]:
 def _fit(examples: Sequence[Example]) -> DifficultyModel:
     inputs = np.array([[value(e.features, e.data_type) for value in INPUTS.values()] for e in examples])
     targets = [example.label.terms or {"difficulty": example.label.difficulty} for example in examples]
+    by_label = np.argsort([example.label.difficulty for example in examples], kind="stable")
+    typical = by_label[((np.arange(_BACKGROUND) + 0.5) * len(examples) / _BACKGROUND).astype(int)]
     return DifficultyModel(
         inputs=tuple(INPUTS),
         # Counts grow with the taxa, far past anything labelled. The other inputs are shares.
@@ -113,6 +116,7 @@ def _fit(examples: Sequence[Example]) -> DifficultyModel:
         },
         error_quantiles=(0.0, 0.0),
         most_taxa=max(example.taxa_used for example in examples),
+        background=tuple(map(tuple, inputs[typical].round(4).tolist())),
         training={},
     )
 

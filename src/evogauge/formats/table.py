@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from evogauge.core.errors import InputError
 from evogauge.core.wording import quoted
-from evogauge.formats.text import FilePath, decode, numbered_lines, read_bytes
+from evogauge.formats.text import FilePath, decode, numbered_lines, read_bytes, reading
 
 _SEPARATORS = "\t;, "
 
@@ -112,6 +112,11 @@ def read_list(path: FilePath) -> list[tuple[int, str]]:
     if entries := [(number, line) for number, line in lines if line and not line.startswith("#")]:
         return entries
     raise InputError("The file is empty. Give one entry a line.")
+
+
+def read_names(path: FilePath) -> list[str]:
+    with reading(path):
+        return [name.strip('"') for _, name in read_list(path)]
 
 
 def _rows(lines: list[tuple[int, str]], header: list[str], separator: str) -> list[TableRow]:

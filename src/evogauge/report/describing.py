@@ -21,6 +21,8 @@ _DESCRIBERS = {
     "RealismStudy": ("realism", "describe_study"),
     "RealismFeatures": ("realism", "describe_features"),
     "RealismScore": ("realism", "describe_score"),
+    "DifficultyScan": ("difficulty_parts", "describe_regions"),
+    "Pruning": ("difficulty_parts", "describe_pruning"),
     "Stability": ("stability", "describe_stability"),
     "TreeLikelihood": ("likelihood", "describe_likelihood"),
     "TreeSearch": ("likelihood", "describe_search"),

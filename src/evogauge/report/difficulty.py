@@ -12,6 +12,7 @@ from evogauge.core.wording import counted, listed
 from evogauge.difficulty.prediction import DIFFICULT_ABOVE, EASY_BELOW, DifficultyPrediction
 from evogauge.difficulty.training import TrainingResult
 from evogauge.report.content import Chart, Content, Rows, Table
+from evogauge.report.explanation import beeswarm, explanation_lines, explanation_rows, waterfall
 from evogauge.report.figures import BLUE, GREEN, GREY, ORANGE, VERMILION
 
 if TYPE_CHECKING:
@@ -26,13 +27,13 @@ _BANDS = {
     "intermediate": (EASY_BELOW, DIFFICULT_ABOVE, ORANGE),
     "difficult": (DIFFICULT_ABOVE, 1, VERMILION),
 }
-_METHOD = (
+METHOD = (
     "Difficulty runs from 0 to 1 and says how much 100 maximum-likelihood searches would disagree. It was "
     "predicted with evogauge from 24 stepwise-addition parsimony trees: their mean Robinson-Foulds distance, "
     "and the branches that a nearest-neighbour interchange would hardly lengthen. The 90% interval comes "
     "from the model's errors in cross-validation by study."
 )
-_REFERENCES = (
+REFERENCES = (
     "Haag J, Höhler D, Bettisworth B, Stamatakis A (2022). From easy to hopeless: predicting the difficulty "
     "of phylogenetic analyses. Molecular Biology and Evolution 39(12). doi:10.1093/molbev/msac254",
 )
@@ -60,7 +61,11 @@ def describe_prediction(result: DifficultyPrediction) -> Content:
     if "treelikeness" in result.features:
         answer.append(f"Delta treelikeness {result.features['treelikeness']:.3f} (0 fits a tree exactly).")
     chart = Chart("The predicted difficulty and its 90% interval.", partial(_draw_gauge, result), (7.0, 0.9))
-    return replace(describe_batch(Batch([result])), answer=answer, charts={"difficulty": chart})
+    charts = {"difficulty": chart}
+    if result.explanation:
+        answer += explanation_lines(result)
+        charts["explanation"] = waterfall(result)
+    return replace(describe_batch(Batch([result])), answer=answer, charts=charts)
 
 
 def describe_batch(batch: Batch[Any]) -> Content:
@@ -77,13 +82,16 @@ def describe_batch(batch: Batch[Any]) -> Content:
         answer.append(f"Failed ({len(batch.failures):,}): {listed([str(f.file) for f in batch.failures])}.")
     if batch.skipped:
         answer.append(f"Skipped as not alignments ({len(batch.skipped):,}): {listed(batch.skipped, 3)}.")
+    explained = [result for result in results if getattr(result, "explanation", None)]
     return Content(
         "Predicted difficulty",
         answer,
-        _METHOD,
-        _REFERENCES,
-        {"difficulty": Chart("The difficulties.", partial(_draw_histogram, results))},
-        {
+        METHOD,
+        REFERENCES,
+        {"difficulty": Chart("The difficulties.", partial(_draw_histogram, results))}
+        | ({"explanation": beeswarm(explained)} if explained else {}),
+        ({"explanation": Table("Shapley values", partial(explanation_rows, explained))} if explained else {})
+        | {
             "difficulty": Table("Scores and features", batch.rows),
             "duplicates": Table(
                 "Sequences left out",
@@ -144,8 +152,8 @@ def describe_training(result: TrainingResult) -> Content:
     return Content(
         "Difficulty model",
         answer + result.notes,
-        _METHOD,
-        _REFERENCES,
+        METHOD,
+        REFERENCES,
         {"cross_validation": chart},
         {"cross_validation": Table("Cross-validation", lambda: result.rows)},
     )

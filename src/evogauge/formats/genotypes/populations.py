@@ -4,7 +4,7 @@ from pathlib import Path
 
 from evogauge.data.names import check_names
 from evogauge.formats.genotypes.lists import read_columns
-from evogauge.formats.table import read_list, read_table
+from evogauge.formats.table import read_names, read_table
 from evogauge.formats.text import FilePath, plain_suffix, reading
 
 _ALIASES = (
@@ -29,6 +29,5 @@ def read_populations(path: FilePath) -> dict[str, str]:
 
 def read_population_list(path: FilePath) -> list[str]:
     """One name a line."""
-    with reading(path):
-        names = [line.strip('"') for _, line in read_list(path)]
+    names = read_names(path)
     return names[1:] if names[0].lower() in ("population", "populations") else names
